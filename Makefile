@@ -1,0 +1,67 @@
+# Every target does its own set-up. Needs Go, Node and, for tests, Chrome or Chromium.
+
+TSX := node --import tsx
+MODULES := node_modules/.package-lock.json
+# Folders are listed too, so that removing a file causes a build.
+SOURCES := $(shell find $(wildcard coordinator participants storage internal wasm web/src web/demo web/tools) \
+	-name testdata -prune -o ! -name '*_test.go' -print) go.mod go.sum tsconfig.json
+WASM := GOOS=js GOARCH=wasm
+PORT ?= 8080
+
+.PHONY: build run test test-go test-wasm test-web test-firefox lint format size bench torture clean
+
+build: dist/.built
+
+dist/.built: $(SOURCES) $(MODULES)
+	$(TSX) web/tools/build.ts
+	@touch $@
+
+$(MODULES): package-lock.json
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+	@touch $@
+
+run: build
+	$(TSX) web/tools/run.ts $(PORT)
+
+test: test-go test-wasm test-web
+
+test-go:
+	go test ./...
+
+test-wasm: $(MODULES)
+	$(TSX) web/tools/test-wasm.ts
+
+# TESTS=web/test/slots.test.js runs one file.
+TESTS ?= $(shell find web/test -name '*.test.js' | sort)
+test-web: build
+	$(TSX) --test --test-concurrency=2 --test-reporter=spec $(TESTS)
+
+# Tests under web/test/node either need no browser or do not depend on which one it is.
+test-firefox:
+	BROWSER=firefox $(MAKE) test-web TESTS="$(filter-out web/test/node/%,$(TESTS))"
+
+lint: $(MODULES)
+	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); test -z "$$unformatted" || { echo "run make format: $$unformatted"; exit 1; }
+	go vet ./...
+	$(WASM) go vet ./...
+	go tool staticcheck ./...
+	staticcheck=$$(go tool -n staticcheck) && $(WASM) $$staticcheck ./...
+	npx biome check --error-on-warnings
+	npx tsc
+
+format: $(MODULES)
+	gofmt -w $$(git ls-files -co --exclude-standard '*.go')
+	npx biome check --write
+
+size: build
+	$(TSX) web/tools/size.ts
+
+# make bench ARGS="--saves path/to/folder"
+bench: build
+	$(TSX) web/bench/main.ts $(ARGS)
+
+torture: build
+	$(TSX) web/torture/main.js $(ARGS)
+
+clean:
+	rm -rf dist

@@ -1,0 +1,181 @@
+// The contract for `openSaves` and the object that it returns.
+
+import type { GameData, Mode, Participant, Placement, World } from './participants.js';
+import type { Progress, Report, Section } from './reports.js';
+
+export type DecodedSections = Record<string, { version: number; data: GameData }>;
+
+export interface StoredType {
+  // biome-ignore lint/complexity/noBannedTypes: any class will do, one with a private constructor too.
+  class: Function;
+  encode(value: GameData): unknown;
+  decode(data: GameData): unknown;
+}
+
+export interface Options {
+  /** Scopes the database and every export. Never derive it from the URL: portals share origins and move paths. */
+  game: string;
+  /** Default 'indexeddb'. 'memory' is for Node and tests, and is never chosen silently. */
+  storage?: 'indexeddb' | 'memory';
+  /** Default: savestone.wasm beside the module. */
+  wasm?: string | URL | BufferSource | WebAssembly.Module;
+  /** Classes that may appear in saved values, by the name under which they are stored. */
+  types?: Record<string, StoredType>;
+  /** The current map or level. Stored in each save and checked on load. */
+  map?: () => string;
+  /** Whether state saved for a placed owner that is not in the world should wait for it. Default: no. */
+  defer?: (id: string) => boolean;
+  /** Version of the save as a whole. Default 1. */
+  version?: number;
+  /** Steps from whole-save version n to n+1, which may split, merge or rename sections. */
+  upgrade?: Record<number, (sections: DecodedSections) => DecodedSections>;
+  /** Asked when a slot is empty: the game's save from before it used this library, as whole-save version 1. */
+  legacy?: (slot: string) => DecodedSections | undefined | Promise<DecodedSections | undefined>;
+  /** The most that one save may decode to. Default 256 MiB. */
+  maxBytes?: number;
+  /** The most generations that a slot keeps. Default 16, at least 2. */
+  maxGenerations?: number;
+  /** How long IndexedDB may stay silent before the answer is `unavailable`. Default 8000. */
+  timeoutMs?: number;
+}
+
+export type Source = Uint8Array | ArrayBuffer | Blob | string;
+export type Thumbnail = Blob | Uint8Array;
+
+export interface SaveOptions {
+  /** Write even though this object has not loaded the slot's newest generation. That generation is pinned. */
+  overwrite?: boolean;
+  /** Keys not to capture. Each keeps its last section. */
+  omit?: string[];
+  /** Any saveable value up to 1 MiB, for the slot menu. */
+  meta?: unknown;
+  thumbnail?: Thumbnail;
+}
+
+export interface RestoreOptions {
+  /** Default 'merge'. */
+  mode?: Mode;
+  /** Undo everything if any participant fails while restoring. */
+  atomic?: boolean;
+  /** Default 'require' where the game gives `map`. */
+  mapPolicy?: 'require' | 'warn' | 'ignore';
+}
+
+export interface LoadOptions extends RestoreOptions {
+  /** Load exactly this generation, with no fallback. */
+  revision?: number;
+  /** If no generation is whole, load the sections that still pass their checksums. */
+  salvage?: boolean;
+}
+
+export interface AutosaveOptions {
+  /** Default 10,000. */
+  everyMs?: number;
+  /** Returns false to skip a save, the exit save too. */
+  when?: () => boolean;
+  meta?: () => unknown;
+  /** Called for timed saves only. Other autosaves, and `undefined`, keep the slot's thumbnail. */
+  thumbnail?: () => Thumbnail | undefined;
+  /** Take the slot over without loading it. Applies until the first save succeeds. */
+  overwrite?: boolean;
+}
+
+/** What a save says about itself. */
+export interface SaveInfo {
+  /** The epoch if the generation is too damaged to say. */
+  savedAt: Date;
+  /** The size of its export. */
+  bytes: number;
+  map?: string;
+  meta?: GameData;
+  thumbnail?: Blob;
+  damaged?: boolean;
+}
+
+/** Why a generation is kept out of the rotation: it loaded cleanly, or it came just before the named event. */
+export type Pin = 'loaded' | 'overwrite' | 'import' | 'migration' | 'partial';
+
+export interface SlotInfo extends SaveInfo {
+  slot: string;
+  revision: number;
+  pinned?: Pin[];
+}
+
+export interface DisplacedSection extends Section {
+  /** Names it for `restoreDisplaced` and `discardDisplaced`. */
+  id: string;
+  /** The generation that displaced it. */
+  revision: number;
+  /** Its record failed a check; `payload` is empty. */
+  damaged?: boolean;
+}
+
+export interface StorageStatus {
+  available: boolean;
+  persisted: boolean;
+  usage?: number;
+  quota?: number;
+}
+
+export interface Saves {
+  /** The id given to `openSaves`. */
+  readonly game: string;
+  readonly world: World;
+
+  register(...participants: Participant[]): void;
+  /** Its last section stays in later saves, until a load or `newGame`. */
+  unregister(key: string): void;
+  /** The registered participants, in restore order. */
+  participants(): (Required<Placement> & { version: number })[];
+
+  /** Captures before it returns. Resolves once the transaction is complete; rejects if nothing was stored. */
+  save(slot: string, options?: SaveOptions): Promise<Report>;
+  /** Resolves with status 'ok', 'partial' or 'empty'. Rejects if the save could not be used. */
+  load(slot: string, options?: LoadOptions): Promise<Report>;
+  /** Saves on a timer, when the page is hidden and when it is left. Writes nothing if nothing changed. */
+  autosave(slot: string, options?: AutosaveOptions): { stop(): void };
+  /** Forgets carried sections, deferred state and tombstones. */
+  newGame(): void;
+
+  /** The newest generation of each slot, by slot name. */
+  list(): Promise<SlotInfo[]>;
+  /** Kept generations, newest first. */
+  history(slot: string): Promise<SlotInfo[]>;
+  /** Removes the slot with its history and displaced sections. */
+  delete(slot: string): Promise<void>;
+
+  /** Sections that lost their key to a live participant, newest first. */
+  displaced(slot: string): Promise<DisplacedSection[]>;
+  /** Restores one displaced section into its participant. It stays stored until discarded. */
+  restoreDisplaced(slot: string, id: string, options?: Omit<RestoreOptions, 'mapPolicy'>): Promise<Report>;
+  discardDisplaced(slot: string, id: string): Promise<void>;
+
+  /** The generation that `load` would use, or `revision`. If that is damaged, what is left of it. */
+  exportBytes(slot: string, options?: { revision?: number }): Promise<Uint8Array<ArrayBuffer>>;
+  exportText(slot: string, options?: { revision?: number }): Promise<string>;
+  /** Offers the export to the player as a file. */
+  download(slot: string, options?: { revision?: number; fileName?: string }): Promise<void>;
+  /** Reads an export without storing or applying it. */
+  inspect(source: Source): Promise<SaveInfo>;
+  /** Stores an export as the slot's newest generation; `load` then applies it. */
+  import(slot: string, source: Source, options?: { overwrite?: boolean }): Promise<SlotInfo>;
+
+  /** The bare coordinator: synchronous, no slot, nothing remembered. The caller carries sections. */
+  capture(
+    participants: Participant[],
+    options?: { carry?: Section[] },
+  ): { bytes: Uint8Array<ArrayBuffer>; report: Report };
+  restore(bytes: Uint8Array, participants: Participant[], options?: RestoreOptions): Report;
+
+  storageStatus(): Promise<StorageStatus>;
+  /** Asks the browser not to evict the saves. Firefox prompts, so call it from a player's action. */
+  persist(): Promise<boolean>;
+  /**
+   * 'save' and 'load' fire once per operation, failed ones and autosaves too. 'deferred' fires when waiting
+   * state is applied to an owner. Returns the unsubscribe.
+   */
+  on(event: 'save' | 'load' | 'deferred', listener: (report: Report) => void): () => void;
+  on(event: 'progress', listener: (progress: Progress) => void): () => void;
+  /** Finishes pending writes, then releases the database, the listeners and the WebAssembly instance. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,54 @@
+// Finds and starts the browsers that tests and benchmarks drive.
+
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import puppeteer, { type Browser, type LaunchOptions } from 'puppeteer-core';
+
+export type BrowserName = 'chrome' | 'firefox';
+
+export const defaultBrowser: BrowserName = process.env.BROWSER === 'firefox' ? 'firefox' : 'chrome';
+
+const installs = {
+  chrome: {
+    setting: 'CHROME_BIN',
+    commands: ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'],
+    mac: '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  },
+  firefox: {
+    setting: 'FIREFOX_BIN',
+    commands: ['firefox-esr', 'firefox'],
+    mac: '/Applications/Firefox.app/Contents/MacOS/firefox',
+  },
+};
+
+export function findBrowser(name: BrowserName): string {
+  const { setting, commands, mac } = installs[name];
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const onPath = commands.flatMap((command) => folders.map((folder) => join(folder, command)));
+  const path = process.env[setting] ?? [...onPath, mac].find(existsSync);
+  if (!path) throw new Error(`Found none of ${commands.join(', ')} on PATH. Install one, or set ${setting}.`);
+  return path;
+}
+
+/** Keeps Chrome off the network. It refuses to start as root with its sandbox on. */
+export const chromeFlags = [
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--no-first-run',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+];
+
+/** Starts a headless browser on a disk profile: `userDataDir`, or a temporary one. */
+export function launch(name: BrowserName = defaultBrowser, options: LaunchOptions = {}): Promise<Browser> {
+  return puppeteer.launch({
+    browser: name,
+    executablePath: findBrowser(name),
+    headless: true,
+    timeout: 120_000,
+    ...options,
+    args: [...(name === 'chrome' ? chromeFlags : []), ...(options.args ?? [])],
+  });
+}

@@ -1,0 +1,30 @@
+// Runs the Go packages that have browser-only tests in headless Chrome, through wasmbrowsertest.
+
+import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { chromeFlags, findBrowser } from './browser.js';
+
+const go = (args: string[], env = process.env) => execFileSync('go', args, { env, encoding: 'utf8' }).trim();
+const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+// wasmbrowsertest takes neither a browser nor flags, but the first name that it looks for on PATH is this one.
+const shim = mkdtempSync(join(tmpdir(), 'savestone-'));
+const command = [findBrowser('chrome'), ...chromeFlags].map(quote).join(' ');
+writeFileSync(join(shim, 'headless_shell'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
+
+// It also copies the environment into the module, which has room for only 8 KB.
+const runner = `env -i ${quote(`PATH=${shim}${delimiter}/usr/bin${delimiter}/bin`)} HOME=${shim}`;
+const tool = go(['tool', '-n', 'wasmbrowsertest']);
+const env = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
+const packages = go(['list', '-f', '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}', './...'], env)
+  .split('\n')
+  .filter((line) => line.includes('_js_test.go'))
+  .map((line) => line.slice(0, line.indexOf(' ')));
+if (packages.length === 0) throw new Error('No package has a _js_test.go file.');
+
+const exec = `${runner} GOROOT=${go(['env', 'GOROOT'])} ${quote(tool)}`;
+const { status } = spawnSync('go', ['test', '-exec', exec, ...packages], { env, stdio: 'inherit' });
+rmSync(shim, { recursive: true, force: true });
+process.exitCode = status ?? 1;
