@@ -2,11 +2,13 @@
 
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
+import { writeDeclarations } from './declarations.js';
 import { goRoot, goRuntime } from './go-runtime.js';
+import { goComponents, notices, npmComponents } from './notices.js';
 
 const run = promisify(execFile);
 
@@ -23,6 +25,9 @@ function buildId(): string {
 }
 
 const id = buildId();
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+const banner = `/*! Savestone ${version}. For the software inside it, see THIRD-PARTY-NOTICES.txt. */`;
+const wasmEnv = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
 
 const bundles: Record<string, BuildOptions & { entryPoints: [string] }> = {
   'savestone.js': { entryPoints: ['web/src/index.ts'] },
@@ -39,31 +44,53 @@ const bundles: Record<string, BuildOptions & { entryPoints: [string] }> = {
     alias: { savestone: './savestone.js', 'savestone/rescue': './rescue.js' },
     external: ['./savestone.js', './rescue.js'],
   },
-  'cli.js': { entryPoints: ['web/src/cli/main.ts'], platform: 'node', minify: false },
+  'cli.js': {
+    entryPoints: ['web/src/cli/main.ts'],
+    platform: 'node',
+    minify: false,
+    banner: { js: `#!/usr/bin/env node\n${banner}` },
+  },
   // index.html maps these names to the files above, as a game with no bundler would.
   'demo/demo.js': { entryPoints: ['web/demo/main.ts'], external: ['savestone', 'savestone/*'] },
 };
 
+async function bundle(file: string, options: BuildOptions) {
+  const { metafile } = await build({
+    outfile: join('dist', file),
+    bundle: true,
+    format: 'esm',
+    target: 'es2022',
+    minify: true,
+    loader: { '.css': 'text' },
+    banner: { js: banner },
+    define: { BUILD_ID: JSON.stringify(id), VERSION: JSON.stringify(version) },
+    plugins: [goRuntime],
+    ...options,
+    metafile: true,
+  });
+  return { isDemo: file.startsWith('demo/'), metafile };
+}
+
+async function buildBinary() {
+  const flags = ['-trimpath', '-buildvcs=false', `-ldflags=-s -w -X main.buildID=${id}`];
+  await run('go', ['build', ...flags, '-o', 'dist/savestone.wasm', './wasm'], { env: wasmEnv });
+  return goComponents(wasmEnv);
+}
+
+const present = Object.entries(bundles).filter(([, options]) => existsSync(options.entryPoints[0]));
+const typed = present
+  .filter(([file]) => /^(savestone|legacy|rescue|panel)\.js$/.test(file))
+  .map(([file, options]) => [file.replace('.js', ''), options.entryPoints[0]]);
+
 rmSync('dist', { recursive: true, force: true });
-mkdirSync('dist');
-await Promise.all([
-  existsSync('wasm') &&
-    run('go', ['build', '-trimpath', `-ldflags=-s -w -X main.buildID=${id}`, '-o', 'dist/savestone.wasm', './wasm'], {
-      env: { ...process.env, GOOS: 'js', GOARCH: 'wasm' },
-    }),
-  ...Object.entries(bundles)
-    .filter(([, options]) => existsSync(options.entryPoints[0]))
-    .map(([file, options]) =>
-      build({
-        outfile: join('dist', file),
-        bundle: true,
-        format: 'esm',
-        target: 'es2022',
-        minify: true,
-        loader: { '.css': 'text' },
-        define: { BUILD_ID: JSON.stringify(id) },
-        plugins: [goRuntime],
-        ...options,
-      }),
-    ),
+mkdirSync('dist/demo', { recursive: true });
+const [linked, built] = await Promise.all([
+  existsSync('wasm') ? buildBinary() : [],
+  Promise.all(present.map(([file, options]) => bundle(file, options))),
+  writeDeclarations(Object.fromEntries(typed)),
 ]);
+
+// The demo is not published, so what only it contains is listed apart.
+const bundled = (demo: boolean) => npmComponents(built.filter((b) => b.isDemo === demo).map((b) => b.metafile));
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', notices([...linked, ...bundled(false)]));
+writeFileSync('dist/demo/THIRD-PARTY-NOTICES.txt', notices(bundled(true)));
