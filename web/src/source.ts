@@ -11,12 +11,16 @@ const magic = [0x89, 0x53, 0x56, 0x53];
 /** Engines refuse to make a string much longer than this. */
 const longestText = 500_000_000;
 
-/** Goes by the tag, because `instanceof` fails on another realm's objects. */
-function copyBytes(source: unknown): Uint8Array<ArrayBuffer> | Promise<Uint8Array<ArrayBuffer>> {
+/** Copies before it first waits. Goes by the tag, because `instanceof` fails on another realm's objects. */
+export async function copyBytes(source: unknown): Promise<Uint8Array<ArrayBuffer>> {
   const kind = Object.prototype.toString.call(source).slice(8, -1);
-  if (kind === 'Uint8Array') return new Uint8Array(source as Uint8Array);
-  if (kind === 'ArrayBuffer') return new Uint8Array(source as ArrayBuffer).slice();
-  if (kind === 'Blob' || kind === 'File') return (source as Blob).arrayBuffer().then((read) => new Uint8Array(read));
+  try {
+    if (kind === 'Uint8Array') return new Uint8Array(source as Uint8Array);
+    if (kind === 'ArrayBuffer') return new Uint8Array(source as ArrayBuffer).slice();
+    if (kind === 'Blob' || kind === 'File') return new Uint8Array(await (source as Blob).arrayBuffer());
+  } catch (cause) {
+    throw new SaveError('invalid-argument', `The save could not be read: ${describe(cause)}`, { cause });
+  }
   throw invalid(`A save must be a string, Uint8Array, ArrayBuffer or Blob, not ${kind}.`);
 }
 
@@ -31,14 +35,7 @@ export async function readSource(source: Source, keepCut = false): Promise<Uint8
     throw new SaveError('not-a-save', 'The text holds no save. A save begins with "savestone:" and ends with ":end".');
   }
 
-  let bytes: Uint8Array<ArrayBuffer>;
-  try {
-    bytes = await copyBytes(source);
-  } catch (cause) {
-    if (cause instanceof SaveError) throw cause;
-    throw new SaveError('invalid-argument', `The save could not be read: ${describe(cause)}`, { cause });
-  }
-
+  const bytes = await copyBytes(source);
   // One wrong byte is allowed, so that a damaged envelope is not mistaken for a text export stored inside it.
   if (magic.filter((byte, i) => bytes[i] === byte).length >= 3 || bytes.length > longestText) return bytes;
   for (const encoding of ['utf-8', 'utf-16le', 'utf-16be']) {

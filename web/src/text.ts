@@ -11,7 +11,7 @@ const closing = new RegExp(`^${wrapped('end')}`, 'i');
 
 const unwrap = (text: string) => text.replaceAll(' ', '');
 
-function fromBase64(digits: string): Uint8Array<ArrayBuffer> {
+export function fromBase64(digits: string): Uint8Array<ArrayBuffer> {
   // A lone last digit holds no whole byte, and atob refuses it.
   const binary = atob(digits.length % 4 === 1 ? digits.slice(0, -1) : digits);
   const bytes = new Uint8Array(binary.length);
