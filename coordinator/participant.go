@@ -1,0 +1,112 @@
+package coordinator
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Phase is a stage of a restore.
+type Phase int
+
+const (
+	BeforeActors Phase = iota
+	AfterSpawn
+	// Properties belongs to the actors; a game cannot choose it.
+	Properties
+	AfterProperties
+	Final
+)
+
+func (p Phase) String() string {
+	return [...]string{"beforeActors", "afterSpawn", "actors", "afterProperties", "final"}[p]
+}
+
+// Spec is what a participant declares about itself.
+type Spec struct {
+	Key     string
+	Version int
+	// MinVersion is the oldest version that Restore reads itself.
+	MinVersion int
+	// Steps lists each version n that can be migrated to n+1.
+	Steps    []int
+	Required bool
+	Phase    Phase
+	Priority float64
+	// After lists keys that must restore first, and succeed.
+	After []string
+	// Role says what a participant is, whatever its key. One that Follows a role runs after every participant
+	// with that role, in a later phase if need be, whether or not they succeed.
+	Role    string
+	Follows []string
+}
+
+// Reads returns nil if a section of this version can be restored, as it is or through migration.
+func (s *Spec) Reads(version int) error {
+	if version > s.Version {
+		return fmt.Errorf("it is version %d, and this build reads up to version %d; update the game", version, s.Version)
+	}
+	for from := version; from < s.MinVersion; from++ {
+		if !slices.Contains(s.Steps, from) {
+			return fmt.Errorf("it is version %d, and migrate has no step from version %d to %d", version, from, from+1)
+		}
+	}
+	return nil
+}
+
+// Participant owns one section.
+type Participant interface {
+	Spec() *Spec
+	// Capture takes a snapshot of the game's state. A nil Draft means that there is nothing to write.
+	Capture() (Draft, error)
+	// Open decodes a section and changes nothing.
+	Open(Section, Pause) (Staged, error)
+}
+
+// Draft turns a snapshot into a payload. It does not read the game's state, so it may run in later frames, and
+// more than once. previous is the key's last payload at this version, or nil.
+type Draft func(previous Payload, notes *Notes, pause Pause) (Payload, error)
+
+// Finished returns a Draft with nothing left to do.
+func Finished(payload Payload) Draft {
+	return func(Payload, *Notes, Pause) (Payload, error) { return payload, nil }
+}
+
+// Staged is a decoded section on its way into the game. Only Restore changes anything.
+type Staged interface {
+	Migrate(from int) error
+	Validate(*Notes, Pause) error
+	Restore(*Context) error
+}
+
+// Spawner is a Staged that creates and removes owners.
+type Spawner interface {
+	// Spawn runs between BeforeActors and AfterSpawn. If it fails, Restore is not called.
+	Spawn(*Context) error
+	// Unspawn takes back Spawn, and whatever Restore left to Commit.
+	Unspawn() error
+	// Commit does what cannot be undone, once everything else has succeeded.
+	Commit(*Context) error
+}
+
+// Checkpointer is a Staged that makes its own undo, because its participant's capture would leave something out.
+type Checkpointer interface {
+	Checkpoint() (Staged, error)
+}
+
+// Mode says what happens to state that a save does not mention.
+type Mode string
+
+const (
+	Merge   Mode = "merge"
+	Replace Mode = "replace"
+)
+
+// Context is what a participant is told while it restores.
+type Context struct {
+	*Notes
+	// Version is that of the data, after migration.
+	Version int
+	Mode    Mode
+	// Atomic means that the restore may yet be undone.
+	Atomic bool
+}

@@ -1,0 +1,51 @@
+// Package coordinator captures sections from participants and restores them, in order, and says what happened.
+//
+// It keeps nothing between calls, knows no browser and never looks inside a payload.
+package coordinator
+
+import (
+	"bytes"
+	"io"
+)
+
+// Payload is a section's encoded value. It never changes, and may live outside Go's memory.
+type Payload interface {
+	io.WriterTo
+	// Equal may miss equal payloads of different types, but never confuses different ones.
+	Equal(Payload) bool
+}
+
+// Bytes is a payload in Go's memory.
+type Bytes []byte
+
+func (b Bytes) WriteTo(w io.Writer) (int64, error) {
+	n, err := w.Write(b)
+	return int64(n), err
+}
+
+func (b Bytes) Equal(other Payload) bool {
+	o, ok := other.(Bytes)
+	return ok && bytes.Equal(b, o)
+}
+
+// Section is one participant's part of a save.
+type Section struct {
+	Key      string
+	Version  int
+	Required bool
+	Payload  Payload
+	// Size is the payload's length, once known.
+	Size int
+	// Partial marks a section that was half restored.
+	Partial bool
+}
+
+// Pause gives the browser a turn if the work has held it long enough. A nil Pause never does.
+type Pause func()
+
+// Offer calls the Pause, if there is one.
+func (p Pause) Offer() {
+	if p != nil {
+		p()
+	}
+}

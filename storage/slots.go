@@ -1,0 +1,62 @@
+package storage
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// Slots keeps generations of saves in a Backend, on behalf of one writer.
+//
+// It is not safe for parallel use. Only Rush may be called while another method is waiting.
+type Slots struct {
+	Backend        Backend
+	MaxBytes       int
+	MaxGenerations int
+	Now            func() time.Time
+
+	claims map[string]*claim
+}
+
+// Look starts to list a slot's records, and returns a function that waits for the result.
+func (s *Slots) Look(slot string) func() (*View, error) {
+	wait := s.Backend.Keys(prefixOf(slot))
+	return func() (*View, error) {
+		keys, err := wait()
+		if err != nil {
+			return nil, err
+		}
+		return s.view(slot, keys), nil
+	}
+}
+
+// All returns a view of each slot that is not empty, by name.
+func (s *Slots) All() ([]*View, error) {
+	keys, err := s.Backend.Keys("")()
+	bySlot := map[string][]string{}
+	for _, key := range keys {
+		if slot, ok := slotOf(key); ok {
+			bySlot[slot] = append(bySlot[slot], key)
+		}
+	}
+	var views []*View
+	for _, slot := range slices.Sorted(maps.Keys(bySlot)) {
+		if view := s.view(slot, bySlot[slot]); view.Newest > 0 {
+			views = append(views, view)
+		}
+	}
+	return views, err
+}
+
+// Delete removes everything that a slot holds.
+func (s *Slots) Delete(slot string) error {
+	// Looking first makes the backend reconnect if it must.
+	if _, err := s.Look(slot)(); err != nil {
+		return err
+	}
+	if _, err := s.Backend.Commit(&Batch{Clear: []string{prefixOf(slot)}})(); err != nil {
+		return err
+	}
+	s.Release(slot)
+	return nil
+}

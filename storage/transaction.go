@@ -1,0 +1,138 @@
+package storage
+
+import (
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"savestone/coordinator"
+)
+
+// transaction builds the batch for one generation.
+type transaction struct {
+	Batch
+	slots  *Slots
+	claim  *claim
+	write  *Write
+	prefix string
+	// after is the revision that the new one follows.
+	after int
+	// view is nil in a rush.
+	view   *View
+	shares bool
+}
+
+func (t *transaction) submit() (wait func() (int, error)) {
+	c, w := t.claim, t.write
+	p := &placement{revision: t.after + 1, writtenAt: int(max(t.slots.Now().Unix(), 0)), pins: c.pins}
+	if w.Replaces != Loaded {
+		p.pins = withPin(p.pins, w.Replaces, t.after)
+	}
+	t.putBodies(p)
+	t.put(name{kind: manifestKind, revision: p.revision}, split(p.encode(w.Envelope.head())))
+	t.putDisplaced(p.revision)
+
+	ledger := maps.Clone(c.ledger)
+	ledger[p.revision] = p
+	complete := t.view != nil || c.surveyed && len(c.tips) == 1
+	if complete {
+		kept := ledger.prune(p.pins, t.slots.MaxGenerations, true)
+		if t.view != nil {
+			t.Delete = t.view.leftovers(kept)
+		} else {
+			t.Clear = ledger.dropped(t.prefix, kept)
+		}
+		ledger = kept
+	}
+
+	tip := name{tipKind, p.revision, rand.IntN(1 << 48)}
+	t.Slot, t.NewTip = w.Slot, tip.stem(t.prefix)
+	held := t.slots.claims[w.Slot]
+	c.tips, c.pins = append(c.tips, tip), p.pins
+	t.slots.hold(w.Slot, c)
+	commit := t.slots.Backend.Commit(&t.Batch)
+	return func() (int, error) {
+		replaced, err := commit()
+		if err != nil {
+			t.fail(tip, held, err)
+			if coordinator.CodeOf(err) == coordinator.Conflict {
+				err = Conflict(w.Slot)
+			}
+			return 0, err
+		}
+		c.tips = c.tips[slices.Index(c.tips, tip):]
+		c.ledger, c.surveyed = ledger, complete
+		c.settle(w.Envelope, p)
+		if !replaced && t.after > 0 {
+			// The slot was deleted meanwhile, or its tip was lost. Trust nothing that was known of it.
+			c.surveyed = false
+			clear(c.ledger)
+			if t.shares {
+				c.homes = nil
+				return 0, errEmptied
+			}
+		}
+		return p.revision, nil
+	}
+}
+
+// fail takes back the tip of a write that is known not to have landed.
+func (t *transaction) fail(tip name, held *claim, err error) {
+	if errors.Is(err, ErrUndecided) {
+		return
+	}
+	c := t.claim
+	c.tips = slices.DeleteFunc(c.tips, func(own name) bool { return own == tip })
+	// An overwrite that failed earns no claim.
+	if held != c && len(c.tips) == 1 {
+		if t.slots.Release(t.Slot); held != nil {
+			t.slots.hold(t.Slot, held)
+		}
+	}
+}
+
+func (t *transaction) put(n name, parts [][]byte) {
+	for i, part := range parts {
+		t.Put = append(t.Put, Record{n.key(t.prefix, i), part})
+	}
+}
+
+// putBodies stores each body, or finds it a home that the generations it must be independent of do not use.
+func (t *transaction) putBodies(p *placement) {
+	taken := map[name]bool{}
+	if t.view != nil {
+		sound, _ := t.claim.ledger.sort(p.pins)
+		for _, neighbour := range append(sound[:min(len(sound), 1)], t.claim.ledger[t.after]) {
+			if neighbour != nil {
+				for _, n := range neighbour.bodies {
+					taken[n] = true
+				}
+			}
+		}
+	}
+	for i, body := range t.write.Envelope.Bodies() {
+		homes := t.claim.homes[body]
+		if at := slices.IndexFunc(homes, func(n name) bool { return t.view != nil && !taken[n] && t.view.holds(n, body) }); at >= 0 {
+			p.bodies, t.shares = append(p.bodies, homes[at]), true
+			continue
+		}
+		n := name{bodyKind, p.revision, i}
+		p.bodies = append(p.bodies, n)
+		t.put(n, body.Parts)
+	}
+}
+
+func (t *transaction) putDisplaced(revision int) {
+	e := t.write.Envelope
+	// Displaced sections can outlive every generation of their slot, so their revision may come round again.
+	index := 0
+	for _, section := range t.write.Displaced {
+		for t.view != nil && t.view.records[name{displacedKind, revision, index}] != nil {
+			index++
+		}
+		single := &Envelope{Game: e.Game, Version: e.Version, SavedAt: e.SavedAt, Sections: []Section{section}}
+		t.put(name{displacedKind, revision, index}, split(single.Encode()))
+		index++
+	}
+}

@@ -1,0 +1,199 @@
+package storage
+
+import (
+	"bytes"
+	"slices"
+
+	"savestone/coordinator"
+)
+
+// View is a slot as it stood at one instant. It knows which records there were, and reads them on demand.
+type View struct {
+	Slot string
+	// Newest is the highest revision of which any trace is left, or 0 if the slot is empty.
+	Newest int
+
+	slots  *Slots
+	prefix string
+	// records holds the keys found under each name.
+	records map[name][]string
+	// placements holds those read so far, by revision.
+	placements map[int]*placement
+	// verified spares a body that several generations share from being read for each.
+	verified map[name]*Body
+}
+
+func (s *Slots) view(slot string, keys []string) *View {
+	v := &View{Slot: slot, slots: s, prefix: prefixOf(slot), records: make(map[name][]string, len(keys)), placements: map[int]*placement{}}
+	for i, key := range keys {
+		n, ok := parseName(key[len(v.prefix):])
+		if !ok {
+			continue
+		}
+		if found := v.records[n]; found != nil {
+			v.records[n] = append(found, key)
+		} else {
+			v.records[n] = keys[i : i+1 : i+1]
+		}
+		if n.kind != displacedKind {
+			v.Newest = max(v.Newest, n.revision)
+		}
+	}
+	return v
+}
+
+// names lists what the slot holds of one kind, newest first.
+func (v *View) names(k kind) []name {
+	var names []name
+	for n := range v.records {
+		if n.kind == k {
+			names = append(names, n)
+		}
+	}
+	slices.SortFunc(names, func(a, b name) int {
+		if a.revision != b.revision {
+			return b.revision - a.revision
+		}
+		return a.index - b.index
+	})
+	return names
+}
+
+// Revisions lists the generations, newest first. Newest is among them even if its manifest is gone.
+func (v *View) Revisions() []int {
+	var revisions []int
+	if v.Newest > 0 {
+		revisions = append(revisions, v.Newest)
+	}
+	for _, n := range v.names(manifestKind) {
+		if n.revision != v.Newest {
+			revisions = append(revisions, n.revision)
+		}
+	}
+	return revisions
+}
+
+// read returns the parts of n, joined.
+func (v *View) read(n name) ([]byte, error) {
+	parts, err := v.slots.Backend.Read(n.keys(v.prefix, len(v.records[n])))
+	return bytes.Join(parts, nil), err
+}
+
+func (v *View) manifest(revision int) (*placement, []byte, error) {
+	data, err := v.read(name{kind: manifestKind, revision: revision})
+	if err != nil {
+		return nil, nil, err
+	}
+	p, head, err := decodeManifest(data, revision)
+	if err == nil {
+		v.placements[revision] = p
+	}
+	return p, head, err
+}
+
+// Generation is what could be read of one revision.
+type Generation struct {
+	// Envelope is nil if the head could not be read.
+	*Envelope
+	Revision int
+	// Damage holds what is wrong with each damaged section, by key.
+	Damage map[string]error
+	// LostThumbnail means that the thumbnail was damaged and has been left out. The state is no less whole for it.
+	LostThumbnail bool
+}
+
+// Read reads one generation and verifies its checksums. It returns a Generation even with an error.
+func (v *View) Read(revision int, pause coordinator.Pause) (*Generation, error) {
+	g := &Generation{Revision: revision, Damage: map[string]error{}}
+	p, head, err := v.manifest(revision)
+	if err != nil {
+		return g, err
+	}
+	e, rest, err := decodeHead(head, v.slots.MaxBytes)
+	if err != nil {
+		return g, err
+	}
+	bodies := e.Bodies()
+	if len(rest) > 0 || len(bodies) != len(p.bodies) {
+		return g, coordinator.Corrupt.Errorf("its manifest does not match its header")
+	}
+	if err := v.fill(bodies, p.bodies); err != nil {
+		return g, err
+	}
+
+	g.Envelope = e
+	for i, body := range bodies {
+		damage := body.Verify(pause)
+		switch {
+		case damage == nil:
+			v.verified[p.bodies[i]] = body
+		case i == len(e.Sections):
+			e.Thumbnail, g.LostThumbnail = nil, true
+		default:
+			key := e.Sections[i].Key
+			if g.Damage[key] = InSection(key, damage); err == nil {
+				err = g.Damage[key]
+			}
+		}
+	}
+	return g, err
+}
+
+// fill gives each body its parts, in one transaction.
+func (v *View) fill(bodies []*Body, names []name) error {
+	var keys []string
+	known := v.verified
+	v.verified = make(map[name]*Body, len(names))
+	for i, body := range bodies {
+		if known[names[i]] == nil {
+			keys = append(keys, names[i].keys(v.prefix, partCount(body.Length))...)
+		}
+	}
+	parts, err := v.slots.Backend.Read(keys)
+	if err != nil {
+		return err
+	}
+	for i, body := range bodies {
+		if shared := known[names[i]]; shared != nil {
+			body.Parts = shared.Parts
+		} else {
+			n := partCount(body.Length)
+			body.Parts, parts = parts[:n:n], parts[n:]
+		}
+	}
+	return nil
+}
+
+// Raw returns a generation's head and bodies as they are stored, for one whose head this build cannot read.
+func (v *View) Raw(revision int) ([]byte, error) {
+	p, raw, err := v.manifest(revision)
+	if coordinator.CodeOf(err) == coordinator.Unavailable {
+		return nil, err
+	}
+	var bodies []name
+	if p != nil {
+		bodies = p.bodies
+	} else {
+		if raw, err = v.read(name{kind: manifestKind, revision: revision}); err != nil {
+			return nil, err
+		}
+		raw = raw[max(0, bytes.Index(raw, []byte(magic))):]
+		bodies = slices.DeleteFunc(v.names(bodyKind), func(n name) bool { return n.revision != revision })
+	}
+	for _, n := range bodies {
+		body, err := v.read(n)
+		if err != nil {
+			return nil, err
+		}
+		raw = append(raw, body...)
+	}
+	return raw, nil
+}
+
+// WrittenAt returns when a generation that has been read was written, in milliseconds since 1970, or 0.
+func (v *View) WrittenAt(revision int) int64 {
+	if p := v.placements[revision]; p != nil {
+		return int64(p.writtenAt) * 1000
+	}
+	return 0
+}

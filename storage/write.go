@@ -1,0 +1,128 @@
+package storage
+
+import (
+	"errors"
+
+	"savestone/coordinator"
+)
+
+// Write is a request to store a generation.
+type Write struct {
+	Slot     string
+	Envelope *Envelope
+	// Displaced sections are stored in the same transaction.
+	Displaced []Section
+	// Overwrite allows writing over a generation that this writer has not loaded or saved.
+	Overwrite bool
+	// Replaces, if not Loaded, is the reason for pinning the generation that this one follows.
+	Replaces Reason
+	// Superseded withdraws the request, if it is set before the request is submitted.
+	Superseded bool
+	// Pruned is set if spare history had to go to make room.
+	Pruned bool
+}
+
+// ErrSuperseded is the outcome of a withdrawn Write.
+var ErrSuperseded = errors.New("a newer save took this one's place")
+
+// errEmptied says that the slot was deleted under a write that shared records with it.
+var errEmptied = coordinator.Conflict.Errorf("the slot was deleted during the save")
+
+// Conflict is the error for a write to a slot that the writer has no claim on.
+func Conflict(slot string) error {
+	return coordinator.Conflict.Errorf("slot %q holds a save that this page has not loaded (from another tab, an import or an earlier visit), so it was left alone; load it, save to another slot, or pass overwrite", slot)
+}
+
+// Write stores a generation and returns its revision. v is a recent view of the slot.
+func (v *View) Write(w *Write) (int, error) {
+	s := v.slots
+	for attempt := 1; ; attempt++ {
+		revision, err := v.write(w)
+		code := coordinator.CodeOf(err)
+		full := code == coordinator.Quota && !w.Pruned
+		raced := err == errEmptied || code == coordinator.Conflict && w.Overwrite
+		if attempt == 3 || !full && !raced && !errors.Is(err, ErrDisconnected) {
+			return revision, err
+		}
+		if v, err = s.Look(w.Slot)(); err != nil {
+			return 0, err
+		}
+		if full {
+			w.Pruned = true
+			if v, err = v.makeRoom(); err != nil {
+				return 0, err
+			}
+		}
+	}
+}
+
+// prepare returns the claim under which to write, with a complete ledger.
+func (v *View) prepare(overwrite bool) (*claim, error) {
+	c := v.claimed()
+	if c == nil && v.Newest > 0 && !overwrite {
+		return nil, Conflict(v.Slot)
+	}
+	var known ledger
+	if c != nil {
+		known = c.ledger
+	}
+	ledger, err := v.survey(known)
+	if err != nil {
+		return nil, err
+	}
+	if c == nil {
+		c = v.newClaim()
+	}
+	c.ledger, c.surveyed = ledger, true
+	return c, nil
+}
+
+func (v *View) write(w *Write) (int, error) {
+	if w.Superseded {
+		return 0, ErrSuperseded
+	}
+	c, err := v.prepare(w.Overwrite)
+	if err != nil {
+		return 0, err
+	}
+	if w.Superseded {
+		return 0, ErrSuperseded
+	}
+	if v.claimed() == nil && w.Replaces == Loaded {
+		w.Replaces = BeforeOverwrite
+	}
+	t := &transaction{slots: v.slots, claim: c, write: w, prefix: v.prefix, after: v.Newest, view: v}
+	for _, tip := range v.names(tipKind) {
+		t.OldTips = append(t.OldTips, tip.stem(v.prefix))
+	}
+	return t.submit()()
+}
+
+// Rush submits a generation at once, reading nothing, so that it can finish after the page has gone. The writer
+// must hold a claim. It shares no records, since it cannot check that they are still there.
+func (s *Slots) Rush(w *Write) (wait func() (int, error)) {
+	c := s.claims[w.Slot]
+	t := &transaction{slots: s, claim: c, write: w, prefix: prefixOf(w.Slot), after: c.newest()}
+	for _, own := range c.tips {
+		if own.index >= 0 {
+			t.OldTips = append(t.OldTips, own.stem(t.prefix))
+		}
+	}
+	return t.submit()
+}
+
+// makeRoom deletes spare history, and returns a fresh view.
+func (v *View) makeRoom() (*View, error) {
+	c, err := v.prepare(true)
+	if err != nil {
+		return nil, err
+	}
+	// No tip is swapped, because a full disk would refuse even that. What goes is older than anything that a
+	// rival writer could be sharing.
+	if doomed := v.leftovers(c.ledger.prune(c.pins, v.slots.MaxGenerations, false)); len(doomed) > 0 {
+		if _, err := v.slots.Backend.Commit(&Batch{Delete: doomed})(); err != nil {
+			return nil, err
+		}
+	}
+	return v.slots.Look(v.Slot)()
+}

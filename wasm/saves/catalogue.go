@@ -1,0 +1,89 @@
+package saves
+
+import (
+	"savestone/coordinator"
+	"savestone/storage"
+)
+
+// Info describes one generation for a slot menu.
+type Info struct {
+	// Envelope is nil if the generation's head cannot be read.
+	Envelope *storage.Envelope
+	Slot     string
+	Revision int
+	SavedAt  int64
+	Damaged  bool
+	Pins     []storage.Reason
+}
+
+// look queues work on a fresh view of op's slot.
+func look[T any](s *Saves, op operation, done func(T, error), work func(*storage.View) (T, error)) {
+	ask(s, op, func() (value T, err error) {
+		view, err := s.Slots.Look(op.slot)()
+		if err != nil {
+			return value, err
+		}
+		return work(view)
+	}, done)
+}
+
+// List describes the generation that a load of each slot would use. If it has to fall back, the slot is damaged.
+func (s *Saves) List(done func([]Info, error)) {
+	ask(s, operation{}, func() (list []Info, err error) {
+		views, err := s.Slots.All()
+		for _, view := range views {
+			g, skipped, err := view.Find(0, s.Host.Pause, nil)
+			if storage.IsDamage(err) {
+				g, err = view.Read(view.Newest, s.Host.Pause)
+			}
+			if coordinator.CodeOf(err) == coordinator.Unavailable {
+				return nil, err
+			}
+			list = append(list, describe(view, g, len(skipped) > 0))
+		}
+		return list, err
+	}, done)
+}
+
+// History describes a slot's generations, newest first.
+func (s *Saves) History(slot string, done func([]Info, error)) {
+	look(s, operation{slot: slot}, done, func(view *storage.View) (list []Info, err error) {
+		for _, revision := range view.Revisions() {
+			g, err := view.Read(revision, s.Host.Pause)
+			if coordinator.CodeOf(err) == coordinator.Unavailable {
+				return nil, err
+			}
+			list = append(list, describe(view, g, storage.IsDamage(err)))
+		}
+		return list, nil
+	})
+}
+
+func describe(view *storage.View, g *storage.Generation, damaged bool) Info {
+	info := Info{Slot: view.Slot, Revision: g.Revision, SavedAt: view.WrittenAt(g.Revision), Damaged: damaged}
+	if g.Envelope != nil {
+		info.Envelope, info.SavedAt = g.WithoutParts(), g.SavedAt
+	}
+	for _, pin := range view.Pins() {
+		if pin.Revision == g.Revision {
+			info.Pins = append(info.Pins, pin.Reason)
+		}
+	}
+	return info
+}
+
+// Delete removes a slot with its history and displaced sections.
+func (s *Saves) Delete(slot string, done func(any, error)) {
+	ask(s, operation{slot: slot, barrier: true}, func() (any, error) {
+		err := s.Slots.Delete(slot)
+		if err == nil {
+			s.forget(slot)
+		}
+		return nil, err
+	}, done)
+}
+
+// Probe finds out whether the storage answers.
+func (s *Saves) Probe(done func(any, error)) {
+	look(s, operation{}, done, func(*storage.View) (any, error) { return nil, nil })
+}
