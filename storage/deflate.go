@@ -11,14 +11,18 @@ import (
 )
 
 const (
-	// level is the fastest that stays within a tenth of gzip's size on real saves.
-	level = 5
+	// usualLevel is the fastest that stays within a tenth of gzip's size on real saves.
+	usualLevel = 5
 	// hastyLevel takes about half the time, for saves that race the closing of the page.
 	hastyLevel = 1
+	// thoroughLevel is for small payloads, where it costs a fraction of a millisecond and pays for the header.
+	thoroughLevel = 7
+
+	smallPayload = 12 << 10
+	// tinyPayload is the size below which compressing saves nothing worth having.
+	tinyPayload = 64
 	// stride is how much goes into the compressor between offers to pause.
 	stride = 16 << 10
-	// smallPayload is the size below which compressing saves nothing worth having.
-	smallPayload = 64
 )
 
 // spares holds things that are costly to make. Unlike sync.Pool it survives garbage collection, because
@@ -41,13 +45,21 @@ func (s spares[T]) put(spare T) {
 	}
 }
 
-var packers = map[int]spares[*packer]{level: make(chan *packer, 1), hastyLevel: make(chan *packer, 1)}
+var (
+	packers   = make(spares[*packer], 1)
+	deflaters = map[int]spares[*flate.Writer]{
+		usualLevel:    make(chan *flate.Writer, 1),
+		hastyLevel:    make(chan *flate.Writer, 1),
+		thoroughLevel: make(chan *flate.Writer, 1),
+	}
+)
 
 // packer is the io.Writer into which a payload streams itself.
 type packer struct {
+	// start holds the payload while it might still turn out to be small. Until then deflater is nil.
+	start    []byte
 	deflater *flate.Writer
-	// start holds the payload while it might still turn out to be small.
-	start []byte
+	level    int
 	// pending is compressed output that does not fill a part yet.
 	pending []byte
 	body    *Body
@@ -57,55 +69,62 @@ type packer struct {
 
 // Pack compresses a payload of at most limit bytes. hasty trades size for time.
 func Pack(payload coordinator.Payload, limit int, hasty bool, pause coordinator.Pause) (*Body, error) {
-	chosen := level
+	p := packers.take(func() *packer { return &packer{} })
+	defer p.release()
+	p.body, p.level, p.limit, p.pause = &Body{Deflated: true}, usualLevel, limit, pause
 	if hasty {
-		chosen = hastyLevel
+		p.level = hastyLevel
 	}
-	p := packers[chosen].take(func() *packer {
-		deflater, _ := flate.NewWriter(nil, chosen) // It fails only for an unknown level.
-		return &packer{deflater: deflater, pending: make([]byte, 0, partSize)}
-	})
-	body := &Body{Deflated: true}
-	p.body, p.limit, p.pause, p.start, p.pending = body, limit, pause, p.start[:0], p.pending[:0]
-	defer func() {
-		p.body, p.pause = nil, nil
-		packers[chosen].put(p)
-	}()
-
 	if _, err := payload.WriteTo(p); err != nil {
 		return nil, err
 	}
-	if body.Size < smallPayload {
+	if p.body.Size < tinyPayload {
 		return Plain(bytes.Clone(p.start)), nil
 	}
 	pause.Offer()
-	if err := p.deflater.Close(); err != nil {
-		return nil, err
+	if p.deflater == nil {
+		if !hasty {
+			p.level = thoroughLevel
+		}
+		p.begin()
 	}
+	p.deflater.Close()
 	p.cutPart()
-	return body, nil
+	return p.body, nil
+}
+
+// begin starts the stream. A flate.Writer fails only for an unknown level or a failing output, so no call on it is checked.
+func (p *packer) begin() {
+	p.deflater = deflaters[p.level].take(func() *flate.Writer {
+		deflater, _ := flate.NewWriter(nil, p.level)
+		return deflater
+	})
+	p.deflater.Reset((*partWriter)(p))
+	p.deflater.Write(p.start)
+}
+
+func (p *packer) release() {
+	if p.deflater != nil {
+		deflaters[p.level].put(p.deflater)
+	}
+	*p = packer{start: p.start[:0], pending: p.pending[:0]}
+	packers.put(p)
 }
 
 func (p *packer) Write(data []byte) (int, error) {
-	before := p.body.Size
 	if p.body.Size += len(data); p.body.Size > p.limit {
 		return 0, coordinator.TooLarge.Errorf("the save is over its size limit; save less, or raise maxBytes")
 	}
-	if p.body.Size < smallPayload {
+	if p.body.Size <= smallPayload {
 		p.start = append(p.start, data...)
 		return len(data), nil
 	}
-	if before < smallPayload {
-		p.deflater.Reset((*partWriter)(p))
-		if _, err := p.deflater.Write(p.start); err != nil {
-			return 0, err
-		}
+	if p.deflater == nil {
+		p.begin()
 	}
 	for chunk := range slices.Chunk(data, stride) {
 		p.pause.Offer()
-		if _, err := p.deflater.Write(chunk); err != nil {
-			return 0, err
-		}
+		p.deflater.Write(chunk)
 	}
 	return len(data), nil
 }
