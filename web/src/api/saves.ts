@@ -40,7 +40,8 @@ export interface Options {
 }
 
 export type Source = Uint8Array | ArrayBuffer | Blob | string;
-export type Thumbnail = Blob | Uint8Array;
+/** A string is a data URL, as from `canvas.toDataURL()`. */
+export type Thumbnail = Blob | Uint8Array | string;
 
 export interface SaveOptions {
   /** Write even though this object has not loaded the slot's newest generation. That generation is pinned. */
@@ -92,8 +93,8 @@ export interface SaveInfo {
   damaged?: boolean;
 }
 
-/** Why a generation is kept out of the rotation: it loaded cleanly, or it came just before the named event. */
-export type Pin = 'loaded' | 'overwrite' | 'import' | 'migration' | 'partial';
+/** Why a generation is kept out of the rotation: it loaded cleanly, it came before that event, or it is damaged. */
+export type Pin = 'loaded' | 'overwrite' | 'import' | 'migration' | 'partial' | 'damaged';
 
 export interface SlotInfo extends SaveInfo {
   slot: string;

@@ -1,0 +1,82 @@
+package participants
+
+import (
+	"savestone/coordinator"
+	"savestone/internal/bridge"
+)
+
+// script is a participant written in JavaScript. web/src/adapter.ts is the other side.
+type script struct {
+	spec    coordinator.Spec
+	adapter bridge.Value
+	// reused is the payload that revision() vouches for. Keeping its handle makes comparing it free.
+	reused  *bridge.Payload
+	capture bridge.Value
+}
+
+func newScript(adapter bridge.Value) *script {
+	s := &script{adapter: adapter, capture: adapter.Get("capture")}
+	s.spec.Version, s.spec.MinVersion = adapter.Get("version").Int(), adapter.Get("minVersion").Int()
+	s.spec.Steps, s.spec.Phase = bridge.Each(adapter.Get("steps"), bridge.Value.Int), coordinator.AfterProperties
+	readPlacement(adapter, &s.spec)
+	return s
+}
+
+// FromJS returns the participant for an adapter.
+func FromJS(adapter bridge.Value) coordinator.Participant { return newScript(adapter) }
+
+// readPlacement overrides the parts of spec that the game has set.
+func readPlacement(adapter bridge.Value, spec *coordinator.Spec) {
+	spec.Key, spec.Required = adapter.Get("key").String(), adapter.Get("required").Truthy()
+	spec.After = bridge.Each(adapter.Get("after"), bridge.Value.String)
+	if priority := adapter.Get("priority"); !priority.Nil() {
+		spec.Priority = priority.Float()
+	}
+	name := adapter.Get("phase").String()
+	for phase := range coordinator.Final + 1 {
+		if phase.String() == name {
+			spec.Phase = phase
+		}
+	}
+}
+
+func (s *script) Spec() *coordinator.Spec { return &s.spec }
+
+func (s *script) Capture() (coordinator.Draft, error) {
+	payload, err := s.capture.Invoke()
+	if err != nil || payload.Nil() {
+		return nil, err
+	}
+	if s.reused == nil || !s.reused.Is(payload) {
+		s.reused = bridge.NewPayload(payload)
+	}
+	return coordinator.Finished(s.reused), nil
+}
+
+func (s *script) Open(section coordinator.Section, _ coordinator.Pause) (coordinator.Staged, error) {
+	staged, err := s.adapter.Call("open", bridge.ToJS(section.Payload))
+	if err != nil {
+		return nil, err
+	}
+	return stagedScript{staged}, nil
+}
+
+type stagedScript struct{ bridge.Value }
+
+func (s stagedScript) Migrate(from int) error {
+	_, err := s.Call("migrate", from)
+	return err
+}
+
+func (s stagedScript) Validate(*coordinator.Notes, coordinator.Pause) error {
+	_, err := s.Call("validate")
+	return err
+}
+
+func (s stagedScript) Restore(ctx *coordinator.Context) error {
+	_, err := s.Call("restore", ctx.Version, string(ctx.Mode))
+	if thrown, ok := err.(*bridge.Exception); ok && thrown.Name == "PartialRestoreError" {
+		return coordinator.PartialError(thrown.Message)
+	}
+	return err
+}

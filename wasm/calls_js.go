@@ -1,0 +1,147 @@
+package main
+
+import (
+	"time"
+
+	"savestone/coordinator"
+	"savestone/internal/bridge"
+	"savestone/participants"
+	"savestone/storage"
+	"savestone/wasm/saves"
+)
+
+// defaultTimeout is far beyond a healthy database's slowest answer, and within a player's patience.
+const defaultTimeout = 8 * time.Second
+
+// engine translates between JavaScript's calls and a Saves.
+type engine struct {
+	host  *host
+	saves *saves.Saves
+}
+
+func (e *engine) calls() map[string]call {
+	return map[string]call{
+		"blank": func(arguments) (any, error) { return participants.Whitespace, nil },
+		"open":  e.open,
+		"register": func(arg arguments) (any, error) {
+			return nil, e.saves.Register(e.participants(arg(0))...)
+		},
+		"unregister": func(arg arguments) (any, error) {
+			e.saves.Unregister(arg(0).String())
+			return nil, nil
+		},
+		"participants": func(arguments) (any, error) {
+			order, err := coordinator.Order(e.saves.Participants())
+			return each(order, placedToJS), err
+		},
+		"newGame": func(arguments) (any, error) {
+			e.saves.NewGame()
+			return nil, nil
+		},
+		"readiness": func(arg arguments) (any, error) {
+			switch {
+			case e.saves.Loading():
+				return "busy", nil
+			case !e.saves.Claims(arg(0).String()):
+				return "unclaimed", nil
+			}
+			return "ready", nil
+		},
+		"flush": func(arguments) (any, error) {
+			e.saves.Flush()
+			return nil, nil
+		},
+		"capture": func(arg arguments) (any, error) {
+			encoded, result := e.saves.Capture(e.participants(arg(0)), bridge.Each(arg(1), sectionFromJS))
+			return map[string]any{"bytes": encoded, "report": reportToJS(result, nil)}, result.Err
+		},
+		"restore": func(arg arguments) (any, error) {
+			result := e.saves.Restore(arg(0).Bytes(), e.participants(arg(1)), restoreOptions(arg(2)))
+			return reportToJS(result, nil), result.Err
+		},
+	}
+}
+
+func (e *engine) requests() map[string]request {
+	return map[string]request{
+		"save": func(arg arguments, reply func(any, error)) {
+			e.saves.Save(saveRequest(arg(0).String(), arg(1)), reporting(reply, nil))
+		},
+		"load": func(arg arguments, reply func(any, error)) {
+			e.saves.Load(saves.LoadRequest{
+				RestoreOptions: restoreOptions(arg(1)),
+				Slot:           arg(0).String(),
+				Revision:       intOr(arg(1).Get("revision"), 0),
+				Salvage:        arg(1).Get("salvage").Truthy(),
+			}, reporting(reply, nil))
+		},
+		"list": func(_ arguments, reply func(any, error)) { e.saves.List(listing(reply, infoToJS)) },
+		"history": func(arg arguments, reply func(any, error)) {
+			e.saves.History(arg(0).String(), listing(reply, infoToJS))
+		},
+		"delete": func(arg arguments, reply func(any, error)) { e.saves.Delete(arg(0).String(), reply) },
+		"displaced": func(arg arguments, reply func(any, error)) {
+			e.saves.Displaced(arg(0).String(), listing(reply, displacedToJS))
+		},
+		"restoreDisplaced": func(arg arguments, reply func(any, error)) {
+			e.saves.RestoreDisplaced(arg(0).String(), arg(1).String(), restoreOptions(arg(2)), reporting(reply, nil))
+		},
+		"discardDisplaced": func(arg arguments, reply func(any, error)) {
+			e.saves.DiscardDisplaced(arg(0).String(), arg(1).String(), reply)
+		},
+		"export": func(arg arguments, reply func(any, error)) {
+			e.saves.Export(arg(0).String(), intOr(arg(1), 0), func(encoded []byte, err error) { reply(encoded, err) })
+		},
+		"inspect": func(arg arguments, reply func(any, error)) {
+			e.saves.Inspect(arg(0).Bytes(), func(info saves.Info, err error) { reply(infoToJS(info), err) })
+		},
+		"import": func(arg arguments, reply func(any, error)) {
+			e.saves.Import(arg(0).String(), arg(1).Bytes(), arg(2).Truthy(), func(info saves.Info, err error) { reply(infoToJS(info), err) })
+		},
+		"probe": func(_ arguments, reply func(any, error)) { e.saves.Probe(reply) },
+		"close": func(_ arguments, reply func(any, error)) { e.saves.Close(func() { reply(nil, nil) }) },
+	}
+}
+
+type noWorld struct{}
+
+func (noWorld) Load(_ coordinator.Mode, _ *coordinator.Report, apply func() error) ([]string, error) {
+	return nil, apply()
+}
+func (noWorld) Forget() {}
+
+func (e *engine) open(arg arguments) (any, error) {
+	options := arg(0)
+	game := options.Get("game").String()
+	var backend storage.Backend = storage.NewMemory()
+	if options.Get("storage").String() != "memory" {
+		timeout := time.Duration(intOr(options.Get("timeoutMs"), int(defaultTimeout.Milliseconds()))) * time.Millisecond
+		backend = storage.OpenIndexedDB(game, timeout, e.host.Pause)
+	}
+	e.saves = &saves.Saves{
+		Game:      game,
+		Version:   intOr(options.Get("version"), 1),
+		HasLegacy: options.Get("legacy").Truthy(),
+		Host:      e.host,
+		World:     noWorld{},
+		Slots: &storage.Slots{
+			Backend:        backend,
+			MaxBytes:       intOr(options.Get("maxBytes"), storage.DefaultMaxBytes),
+			MaxGenerations: intOr(options.Get("maxGenerations"), storage.DefaultMaxGenerations),
+			Now:            e.host.now,
+		},
+	}
+	return nil, nil
+}
+
+func (e *engine) participants(adapters bridge.Value) []coordinator.Participant {
+	return bridge.Each(adapters, participants.FromJS)
+}
+
+func reporting(reply func(any, error), pause coordinator.Pause) func(*saves.Result) {
+	return func(result *saves.Result) { reply(reportToJS(result, pause), result.Err) }
+}
+
+func listing[T any](reply func(any, error), convert func(T) any) func([]T, error) {
+	return func(list []T, err error) { reply(each(list, convert), err) }
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"runtime"
+	"runtime/debug"
+
+	"savestone/internal/bridge"
+)
+
+const (
+	// allowance is how much garbage may gather before it is collected, beyond a quarter of what is live.
+	allowance = 4 << 20
+	// overdue is how much may gather while the game makes synchronous calls and never yields.
+	overdue = 32 << 20
+	// handleCost is what a call leaves in the runtime's table of JavaScript values until the next collection.
+	handleCost = 512
+)
+
+// collector runs Go's garbage collector in tasks of its own. Left to itself it would start wherever an
+// allocation tipped it, such as in the capture that a frame is waiting for.
+type collector struct {
+	later     func(func())
+	scheduled bool
+	live      int
+	stats     runtime.MemStats
+	calls     int
+}
+
+func (c *collector) start(later func(func())) {
+	c.later = later
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(2 * overdue)
+}
+
+// consider schedules a collection if one is due.
+func (c *collector) consider() {
+	runtime.ReadMemStats(&c.stats)
+	c.calls++
+	garbage := int(c.stats.HeapAlloc) - c.live + bridge.Pinned + c.calls*handleCost
+	switch {
+	case garbage > overdue+c.live && c.scheduled:
+		c.collect()
+	case garbage > allowance+c.live/4 && !c.scheduled:
+		c.scheduled = true
+		c.later(func() {
+			c.scheduled = false
+			c.collect()
+		})
+	}
+}
+
+func (c *collector) collect() {
+	runtime.GC()
+	runtime.ReadMemStats(&c.stats)
+	c.live, c.calls, bridge.Pinned = int(c.stats.HeapAlloc), 0, 0
+	// The backstop for a single call that allocates a great deal.
+	debug.SetMemoryLimit(int64(2 * (c.live + overdue)))
+}

@@ -1,0 +1,39 @@
+// Finds and compiles savestone.wasm.
+
+import type { Options } from '../api/saves.js';
+import { describe, SaveError } from '../errors.js';
+
+/** Modules by URL. Each `openSaves` has an instance of its own, but they need only one download and compilation. */
+const compiled = new Map<string, Promise<WebAssembly.Module>>();
+
+/** With `fresh`, a cached copy is not used: hosts cache a binary apart from its script. */
+export async function compileBinary(source: Options['wasm'], fresh: boolean): Promise<WebAssembly.Module> {
+  if (source instanceof WebAssembly.Module) return source;
+  let name = 'the bytes given as wasm';
+  try {
+    if (ArrayBuffer.isView(source) || source instanceof ArrayBuffer) return await WebAssembly.compile(source);
+    // Bundlers look for exactly this form, and copy the file into their output.
+    name = String(source ?? new URL('./savestone.wasm', import.meta.url));
+    const module = (!fresh && compiled.get(name)) || download(name, fresh);
+    compiled.set(name, module);
+    return await module;
+  } catch (cause) {
+    compiled.delete(name);
+    const remedy = 'serve savestone.wasm beside the script, or say where it is with the wasm option';
+    throw new SaveError('unavailable', `could not load ${name}: ${describe(cause)}; ${remedy}`, { cause });
+  }
+}
+
+async function download(url: string, fresh: boolean): Promise<WebAssembly.Module> {
+  // Unlike an import of node:fs, this does not make a bundler look for it.
+  const files = globalThis.process?.getBuiltinModule?.('node:fs');
+  if (files && !/^(https?|data|blob):/.test(url)) {
+    return WebAssembly.compile(files.readFileSync(url.startsWith('file:') ? new URL(url) : url));
+  }
+  const response = await fetch(url, fresh ? { cache: 'reload' } : undefined);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  // Streaming is faster and lets the browser cache the compiled code, but it insists on this exact type.
+  return response.headers.get('content-type') === 'application/wasm'
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer());
+}

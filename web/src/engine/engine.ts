@@ -1,0 +1,148 @@
+// Runs the Go module, and keeps its promises settled even if it dies.
+
+import { createGo } from 'go-runtime';
+import type { ErrorCode } from '../api/reports.js';
+import type { Options } from '../api/saves.js';
+import { describe, SaveError } from '../errors.js';
+import { compileBinary } from './binary.js';
+import { Tasks } from './tasks.js';
+
+/** What every call into Go answers. A failed save or load has both parts. */
+export interface Answer<T> {
+  value: T;
+  error?: { code: ErrorCode; message: string };
+}
+
+/** The calls that wasm/main_js.go exports. */
+type Calls = Record<string, (...args: unknown[]) => Answer<unknown>>;
+
+export function unwrap<T>({ value, error }: Answer<T>): T {
+  if (error) throw new SaveError(error.code, error.message);
+  return value;
+}
+
+export class Engine {
+  readonly #tasks = new Tasks();
+  readonly #pending = new Set<(answer: Answer<never>) => void>();
+  #calls: Calls | undefined;
+  #build: string | undefined;
+  #reason = 'this Saves has been closed';
+  #depth = 0;
+
+  /** `host` is what Go may call: see wasm/host_js.go. */
+  static async start(source: Options['wasm'], host: object): Promise<Engine> {
+    let found: string | undefined;
+    for (const fresh of [false, true]) {
+      const engine = new Engine();
+      await engine.#run(await compileBinary(source, fresh), host);
+      if (engine.#calls) return engine;
+      found = engine.#build;
+      engine.release();
+    }
+    throw new SaveError(
+      'unavailable',
+      `the script is build ${BUILD_ID}, but savestone.wasm is ${found ? `build ${found}` : 'not a Savestone binary that can start here'}; ` +
+        'the two files do not match, so deploy both from the same version and clear any cache that holds the old one',
+    );
+  }
+
+  async #run(module: WebAssembly.Module, host: object): Promise<void> {
+    let output = '';
+    const go = createGo({
+      ...{ globalThis, Object, Array, Uint8Array, Date, crypto, performance, TextEncoder },
+      // Go's runtime would strip a leading U+FEFF from every string.
+      TextDecoder: TextDecoder.bind(null, 'utf-8', { ignoreBOM: true }),
+      setTimeout: this.#tasks.after,
+      // Go writes only when it is dying.
+      fs: {
+        constants: Object.fromEntries(
+          'WRONLY RDWR CREAT TRUNC APPEND EXCL DIRECTORY'.split(' ').map((o) => [`O_${o}`, -1]),
+        ),
+        writeSync(_: number, bytes: Uint8Array) {
+          output += new TextDecoder().decode(bytes);
+        },
+      },
+      savestone: {
+        host,
+        soon: this.#tasks.soon,
+        /** The one part of the bridge that may never change. Go exits unless it returns true. */
+        greet: (build: string, calls: Calls) => {
+          this.#build = build;
+          if (build === BUILD_ID) this.#calls = calls;
+          return build === BUILD_ID;
+        },
+      },
+    });
+    go.exit = () => this.#die(output || 'it exited');
+    // Every way into Go passes through here: our calls, IndexedDB's events and its own timers.
+    const resume = go._resume.bind(go);
+    go._resume = () => {
+      this.#depth++;
+      try {
+        if (this.#calls) resume();
+      } catch (error) {
+        this.#die(output || describe(error));
+      }
+      this.#depth--;
+      // Go's timer callback resumes it in a loop until it crosses the timer off, which a dead instance never does.
+      if (!this.#calls) go._scheduledTimeouts.clear();
+    };
+    try {
+      // `run` has executed Go's main by the time that it returns.
+      go.run(await WebAssembly.instantiate(module, go.importObject)).catch((error) => this.#die(describe(error)));
+    } catch (cause) {
+      if (cause instanceof WebAssembly.LinkError || cause instanceof TypeError) return;
+      throw new SaveError('unavailable', `savestone.wasm could not be started: ${describe(cause)}`, { cause });
+    }
+  }
+
+  get alive(): boolean {
+    return this.#calls !== undefined;
+  }
+
+  /** True while Go is on the stack, and for ever if the browser stopped the script there. */
+  get entered(): boolean {
+    return this.#depth > 0;
+  }
+
+  /** Makes a call that answers at once. */
+  answer<T>(name: string, ...args: unknown[]): Answer<T> {
+    const answer = this.#calls?.[name]?.(...args) as Answer<T> | undefined;
+    return this.#calls && answer ? answer : this.#stopped();
+  }
+
+  call<T>(name: string, ...args: unknown[]): T {
+    return unwrap(this.answer<T>(name, ...args));
+  }
+
+  /** Makes a call that answers later. The promise never rejects. */
+  request<T>(name: string, ...args: unknown[]): Promise<Answer<T>> {
+    return new Promise((resolve) => {
+      const settle = (answer: Answer<T>) => {
+        this.#pending.delete(settle);
+        resolve(answer);
+      };
+      this.#pending.add(settle);
+      this.#calls?.[name]?.(settle, ...args);
+      if (!this.#calls) settle(this.#stopped());
+    });
+  }
+
+  /** Lets go of the instance. Whatever is still pending fails as `stopped`. */
+  release(): void {
+    this.#calls = undefined;
+    this.#tasks.close();
+    for (const settle of this.#pending) settle(this.#stopped());
+  }
+
+  #stopped(): Answer<never> {
+    return { value: undefined as never, error: { code: 'stopped', message: this.#reason } };
+  }
+
+  #die(cause: string): void {
+    if (!this.#calls) return;
+    this.#reason = `Savestone's WebAssembly instance has stopped (${cause.split('\n', 1)[0]}); stored saves are whole, so call openSaves again`;
+    console.error(`savestone: ${cause}`);
+    this.release();
+  }
+}

@@ -1,0 +1,23 @@
+import type { StoredType } from '../api/saves.js';
+import { unknownClass } from './decode.js';
+import { type Classes, type EncodeOptions, encode } from './encode.js';
+import { Payload } from './payload.js';
+
+/** The encoder and the decoder, bound to one game's `types`. */
+export class Codec {
+  readonly #types: Map<string, StoredType>;
+  readonly #classes: Classes;
+
+  constructor(types: Record<string, StoredType> = {}) {
+    this.#types = new Map(Object.entries(types));
+    this.#classes = new Map([...this.#types].map(([name, type]) => [type.class.prototype, { name, type }]));
+  }
+
+  encode(value: unknown, name: string, options?: Pick<EncodeOptions, 'graph' | 'inline'>): Payload {
+    return encode(value, { name, classes: this.#classes, graph: options?.graph, inline: options?.inline });
+  }
+
+  decode(source: Payload | Uint8Array): unknown {
+    return Payload.from(source).decode((name, data) => (this.#types.get(name) ?? unknownClass(name)).decode(data));
+  }
+}

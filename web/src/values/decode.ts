@@ -1,0 +1,197 @@
+// Turns a payload back into a value. It runs no code from the save and assigns to no prototype.
+
+import { SaveError } from '../errors.js';
+import {
+  BYTES_KIND,
+  define,
+  JSON_KIND,
+  MAX_DEPTH,
+  STRING_KIND,
+  TAGGED_KIND,
+  TAGGED_PREFIX,
+  viewClass,
+} from './tags.js';
+
+/** Builds an instance of a class that the game listed in `types`. */
+export type Revive = (name: string, data: unknown) => unknown;
+
+/** A payload as its binary start and the text that follows. */
+export interface PayloadParts {
+  readonly head: Uint8Array;
+  /** Undefined if the bytes that should be text are not. */
+  readonly text: string | undefined;
+}
+
+type Node = Record<string, unknown>;
+
+const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+
+const malformed = (what: string) => new SaveError('corrupt', `the payload is malformed: ${what}`);
+
+export function splitPayload(bytes: Uint8Array): PayloadParts {
+  if (bytes[0] === BYTES_KIND) return { head: bytes, text: '' };
+  try {
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const end = bytes[0] === TAGGED_KIND ? TAGGED_PREFIX + view.getUint32(1, true) : 1;
+    if (end <= bytes.length) return { head: copy(bytes, 0, end), text: utf8.decode(bytes.subarray(end)) };
+  } catch {}
+  return { head: bytes, text: undefined };
+}
+
+/** Unlike `slice`, this copies a Node Buffer too. */
+const copy = (bytes: Uint8Array, start: number, end?: number) => new Uint8Array(bytes.subarray(start, end));
+
+export function decodePayload(bytes: Uint8Array, revive?: Revive): unknown {
+  return decodeParts(splitPayload(bytes), revive);
+}
+
+export function decodeParts({ head, text }: PayloadParts, revive: Revive = unknownClass): unknown {
+  if (text === undefined) throw malformed('it is cut short, or its text is not UTF-8');
+  if (head[0] === STRING_KIND) return text;
+  if (head[0] === BYTES_KIND) return copy(head, 1);
+  if (head[0] !== JSON_KIND && head[0] !== TAGGED_KIND) throw malformed(`its kind is ${head[0]}`);
+  let tree: unknown;
+  try {
+    tree = JSON.parse(text);
+  } catch (error) {
+    throw malformed((error as Error).message);
+  }
+  if (head[0] === TAGGED_KIND) return new Reviver(head.subarray(TAGGED_PREFIX), revive).value(tree, 1);
+  if (typeof tree === 'object' && tree !== null) checkDepth(tree as Node, 1);
+  return tree;
+}
+
+export function unknownClass(name: string): never {
+  throw new SaveError('invalid-argument', `the save holds a ${JSON.stringify(name)}; list that class in types`);
+}
+
+const tooDeep = () => new SaveError('too-large', `the value nests more than ${MAX_DEPTH} levels deep`);
+
+function checkDepth(node: Node, depth: number): void {
+  if (depth > MAX_DEPTH) throw tooDeep();
+  if (Array.isArray(node)) {
+    for (const item of node) if (typeof item === 'object' && item !== null) checkDepth(item, depth + 1);
+    return;
+  }
+  for (const key in node) {
+    const item = node[key];
+    if (typeof item === 'object' && item !== null && Object.hasOwn(node, key)) checkDepth(item as Node, depth + 1);
+  }
+}
+
+const numbers = new Map<unknown, number>([
+  ['NaN', Number.NaN],
+  ['Infinity', Infinity],
+  ['-Infinity', -Infinity],
+  ['-0', -0],
+]);
+
+/** Replaces the tagged objects in a parsed tree, in place. */
+class Reviver {
+  readonly #shared = new Map<unknown, unknown>();
+
+  constructor(
+    readonly binary: Uint8Array,
+    readonly revive: Revive,
+  ) {}
+
+  /** `id` is that of the Shared wrapper around the node, if it has one. */
+  value(node: unknown, depth: number, id?: unknown): unknown {
+    if (typeof node !== 'object' || node === null) return node;
+    if (!Array.isArray(node) && (node as Node).$ !== undefined) return this.#tagged(node as Node, depth, id);
+    if (depth > MAX_DEPTH) throw tooDeep();
+    this.#share(id, node);
+    if (!Array.isArray(node)) return this.#fields(node as Node, depth);
+    for (let i = 0; i < node.length; i++) {
+      if (typeof node[i] === 'object') node[i] = this.value(node[i], depth + 1);
+    }
+    return node;
+  }
+
+  /** A container is shared before it is filled, so that its contents can refer to it. */
+  #share<T>(id: unknown, value: T): T {
+    if (id !== undefined) this.#shared.set(id, value);
+    return value;
+  }
+
+  #fields(node: Node, depth: number): Node {
+    for (const key in node) {
+      const item = node[key];
+      // JSON.parse made every key an own property, so assigning to `__proto__` here runs no setter.
+      if (typeof item === 'object' && Object.hasOwn(node, key)) node[key] = this.value(item, depth + 1);
+    }
+    return node;
+  }
+
+  #tagged(node: Node, depth: number, id: unknown): unknown {
+    const { $: tag, v } = node;
+    if (tag === 'undefined') return undefined;
+    if (tag === 'Number' && numbers.has(v)) return numbers.get(v);
+    if (tag === 'BigInt' && typeof v === 'string' && /^-?\d+$/.test(v)) return BigInt(v);
+    if (tag === 'Ref' && this.#shared.has(node.id)) return this.#shared.get(node.id);
+    if (tag === 'Shared' && id === undefined && typeof node.id === 'number') return this.value(v, depth, node.id);
+    if (depth > MAX_DEPTH) throw tooDeep();
+
+    if (tag === 'Class' && typeof node.name === 'string') {
+      return this.#share(id, this.revive(node.name, this.value(v, depth + 1)));
+    }
+    if (tag === 'Map' && Array.isArray(v) && v.length % 2 === 0) {
+      const map = this.#share(id, new Map());
+      for (let i = 0; i < v.length; i += 2) map.set(this.value(v[i], depth + 1), this.value(v[i + 1], depth + 1));
+      return map;
+    }
+    if (tag === 'Set' && Array.isArray(v)) {
+      const set = this.#share(id, new Set());
+      for (const item of v) set.add(this.value(item, depth + 1));
+      return set;
+    }
+    if (typeof v === 'object' && v !== null && !Array.isArray(v)) {
+      if (tag === 'Object') return this.#fields(this.#share(id, v as Node), depth);
+      if (tag === 'Dictionary') return this.#fields(this.#share(id, Object.setPrototypeOf(v, null)), depth);
+      if (tag === 'Array') return this.#sparse(node.length, v as Node, depth, id);
+    }
+    let leaf: unknown;
+    try {
+      leaf = this.#leaf(tag, v);
+    } catch {}
+    if (leaf) return this.#share(id, leaf);
+    throw malformed(`${typeof tag === 'string' ? JSON.stringify(tag.slice(0, 40)) : 'a tag'} is unknown or misused`);
+  }
+
+  #sparse(length: unknown, fields: Node, depth: number, id: unknown): unknown[] {
+    if (typeof length !== 'number' || length >>> 0 !== length || Object.hasOwn(fields, 'length')) {
+      throw malformed('an array has no valid length');
+    }
+    const array = this.#share<unknown[]>(id, []);
+    // Setting a long length would allocate for all of it. Storing far past the end makes a hash table instead.
+    if (length > 0) array[length - 1] = 0;
+    delete array[length - 1];
+    for (const key of Object.keys(fields)) define(array, key, this.value(fields[key], depth + 1));
+    return array;
+  }
+
+  #leaf(tag: unknown, v: unknown): unknown {
+    if (tag === 'Date') return (v === null || typeof v === 'number') && new Date(v ?? Number.NaN);
+    if (tag === 'RegExp') {
+      const [source, flags, lastIndex] = v as [string, string, number];
+      const valid = typeof source === 'string' && typeof flags === 'string' && typeof lastIndex === 'number';
+      return valid && Object.assign(new RegExp(source, flags), { lastIndex });
+    }
+    const View = typeof tag === 'string' && viewClass(tag);
+    if (!View && tag !== 'ArrayBuffer') return undefined;
+    const bytes = this.#bytes(v);
+    return bytes && (View ? new View(bytes.buffer) : bytes.buffer);
+  }
+
+  /** Where the binary data is used up to. Ranges only move on, so a small payload cannot copy it many times. */
+  #used = 0;
+
+  #bytes(v: unknown): Uint8Array<ArrayBuffer> | undefined {
+    if (typeof v === 'string') return Uint8Array.from(atob(v), (character) => character.charCodeAt(0));
+    const [offset, length] = v as [number, number];
+    const whole = Number.isInteger(offset) && Number.isInteger(length) && length >= 0;
+    if (!whole || offset < this.#used || offset + length > this.binary.length) return undefined;
+    this.#used = offset + length;
+    return copy(this.binary, offset, this.#used);
+  }
+}
