@@ -1,0 +1,107 @@
+// Reads an envelope's preamble and header.
+
+import { SaveError } from '../errors.js';
+import { corrupt, Fields } from './fields.js';
+
+export interface Body {
+  length: number;
+  crc: number;
+}
+
+export interface SectionEntry extends Body {
+  key: string;
+  version: number;
+  deflated: boolean;
+  payloadLength: number;
+}
+
+export interface Head {
+  /** Of the preamble and the header. */
+  length: number;
+  /** Of the whole envelope. */
+  total: number;
+  savedAt: Date;
+  map?: string;
+  meta?: Uint8Array;
+  sections: SectionEntry[];
+  /** The sections, then the thumbnail. */
+  bodies: Body[];
+}
+
+const magic = [0x89, 0x53, 0x56, 0x53];
+const preambleLength = 18;
+
+export function atMost(limit: number, value: number, what: string): number {
+  if (value > limit) throw new SaveError('too-large', `The save's ${what} is ${value}; the limit is ${limit}.`);
+  return value;
+}
+
+export function truncated(have: number, need: number): SaveError {
+  return new SaveError('truncated', `The save was cut off: ${need - have} of ${need} bytes are missing.`);
+}
+
+function readHeader(header: Fields): Omit<Head, 'length' | 'total'> {
+  const name = () => {
+    const bytes = header.take(atMost(256, header.varint(), 'longest name'));
+    return new TextDecoder('utf-8', { ignoreBOM: true }).decode(bytes);
+  };
+  const version = () => atMost(2 ** 31 - 1, header.varint(), 'highest version');
+  const flags = (known: number) => {
+    const bits = header.uint(1);
+    if (bits > known) throw corrupt('it has an unknown flag');
+    return bits;
+  };
+  const body = () => ({ length: header.varint(), crc: header.uint(4) });
+
+  name(); // The game: rescue reads any game's save.
+  version();
+  const savedAt = new Date(header.varint());
+  const has = flags(7);
+  const map = has & 1 ? name() : undefined;
+  const meta = has & 2 ? header.take(atMost(2 ** 20, header.varint(), 'metadata size')) : undefined;
+  if (has & 4) name();
+  const thumbnail = has & 4 ? [body()] : [];
+
+  const sections = Array.from({ length: atMost(10_000, header.varint(), 'section count') }, () => ({
+    key: name(),
+    version: version(),
+    deflated: flags(3) > 1,
+    payloadLength: header.varint(),
+    ...body(),
+  }));
+  if (new Set(['', ...sections.map(({ key }) => key)]).size <= sections.length) {
+    throw corrupt('a key is empty or repeated');
+  }
+  return { savedAt, map, meta, sections, bodies: [...sections, ...thumbnail] };
+}
+
+/** `bytes` need hold no more than the head. */
+export function readHead(bytes: Uint8Array): Head {
+  if (!bytes.length || bytes.subarray(0, 4).some((byte, i) => byte !== magic[i])) {
+    throw new SaveError('not-a-save', 'This is not a Savestone save.');
+  }
+  if (bytes.length < preambleLength) throw truncated(bytes.length, preambleLength);
+
+  const fields = new Fields(bytes);
+  fields.take(magic.length);
+  const format = fields.uint(2);
+  const headerLength = fields.uint(4);
+  const total = fields.uint(4);
+  fields.checksum(0, 'its preamble');
+  if (format > 1) throw new SaveError('newer-format', `The save has format ${format}; this reader knows format 1.`);
+  const length = preambleLength + atMost(8 * 2 ** 20, headerLength, 'header size') + 4;
+  if (!format || length > total) throw corrupt('its preamble is impossible');
+  if (bytes.length < length) throw truncated(bytes.length, total);
+
+  const header = new Fields(fields.take(headerLength));
+  fields.checksum(preambleLength, 'its header');
+  const head = { ...readHeader(header), length, total };
+  if (
+    header.at < headerLength ||
+    head.bodies.reduce((sum, body) => sum + body.length, length) !== total ||
+    head.sections.some((section) => !section.deflated && section.length !== section.payloadLength)
+  ) {
+    throw corrupt('its lengths do not add up');
+  }
+  return head;
+}

@@ -1,0 +1,133 @@
+// savestone/rescue: reads saves with no WebAssembly. It follows docs/format.md and shares no code with the Go writer.
+
+import type { GameData } from '../api/participants.js';
+import type { DecodedSections, Source, StoredType } from '../api/saves.js';
+import { describe, invalid, SaveError } from '../errors.js';
+import { inflate } from '../inflate.js';
+import { maxBytesOf } from '../max-bytes.js';
+import { readSource } from '../source.js';
+import { decodePayload } from '../values/decode.js';
+import { withRecords } from './database.js';
+import { corrupt, crc32 } from './fields.js';
+import { bestGeneration, findSlots } from './generations.js';
+import { atMost, readHead, type SectionEntry, truncated } from './head.js';
+
+export { toText } from '../text.js';
+export { SaveError };
+
+/** The generation that `exportSlot` gives. */
+export interface RescuedSlot {
+  slot: string;
+  revision: number;
+  /** The epoch if the generation cannot say. */
+  savedAt: Date;
+  /** The size of its export. */
+  bytes: number;
+  map?: string;
+  meta?: GameData;
+  /** Newer generations that are damaged. */
+  skipped: number[];
+  /** No generation is whole. */
+  damaged: boolean;
+}
+
+export interface ReadOptions {
+  /** As for `openSaves`. Any other class is read as `{ $class: name, data }`. */
+  types?: Record<string, Pick<StoredType, 'decode'>>;
+  /** Leave damaged sections out, and call this for each, instead of rejecting. */
+  onDamaged?(key: string, error: SaveError): void;
+  /** Default 256 MiB. */
+  maxBytes?: number;
+}
+
+function decode(payload: Uint8Array, types: ReadOptions['types'] = {}): GameData {
+  return decodePayload(payload, (name, data) =>
+    Object.hasOwn(types, name) ? types[name]?.decode(data) : { $class: name, data },
+  );
+}
+
+/** By slot name. Empty if the game has no database. */
+export function listSlots(game: string): Promise<RescuedSlot[]> {
+  return withRecords(game, async (records) => {
+    const slots: RescuedSlot[] = [];
+    for (const [slot, stored] of findSlots(records.keys)) {
+      const revision = stored.revisions[0] as number;
+      const entry: RescuedSlot = { slot, revision, savedAt: new Date(0), bytes: 0, skipped: [], damaged: true };
+      slots.push(entry);
+      try {
+        const best = await bestGeneration(records, stored);
+        if (!best) continue;
+        entry.revision = best.revision;
+        entry.bytes = best.envelope.length;
+        entry.skipped = stored.revisions.filter((newer) => newer > best.revision);
+        entry.damaged = best.damaged;
+        const { savedAt = entry.savedAt, map, meta } = best.head ?? {};
+        entry.savedAt = savedAt;
+        if (map !== undefined) entry.map = map;
+        if (meta) entry.meta = decode(meta);
+      } catch (error) {
+        // One slot that this reader cannot describe must not hide the others.
+        if (!(error instanceof SaveError)) throw error;
+        if (error.code === 'newer-format') entry.damaged = false;
+      }
+    }
+    return slots.sort((a, b) => (a.slot < b.slot ? -1 : 1));
+  });
+}
+
+/** The newest whole generation, as `exportBytes` gives it. If none is whole, what is left of the newest. */
+export function exportSlot(game: string, slot: string): Promise<Uint8Array<ArrayBuffer>> {
+  return withRecords(game, async (records) => {
+    const stored = findSlots(records.keys).get(slot);
+    if (!stored) throw invalid(`The game "${game}" has no slot "${String(slot)}".`);
+    const best = await bestGeneration(records, stored);
+    if (!best) throw corrupt(`no generation of slot "${slot}" has a readable manifest`);
+    return best.envelope;
+  });
+}
+
+async function readSection(body: Uint8Array, entry: SectionEntry, types: ReadOptions['types']): Promise<GameData> {
+  const name = `section ${JSON.stringify(entry.key)}`;
+  if (body.length < entry.length || crc32(body) !== entry.crc) throw corrupt(`${name} fails its checksum`);
+  const payload = entry.deflated ? await inflate(body, 'deflate-raw', entry.payloadLength).catch(() => {}) : body;
+  if (!payload || payload.length !== entry.payloadLength) throw corrupt(`${name} does not inflate to its length`);
+  try {
+    return decode(payload, types);
+  } catch (cause) {
+    throw new SaveError('corrupt', `The ${name} cannot be decoded: ${describe(cause)}`, { cause });
+  }
+}
+
+/** Decodes an export of any game, as it was stored: no `upgrade` or `migrate` step runs. */
+export async function readSave(source: Source, options: ReadOptions = {}): Promise<DecodedSections> {
+  const maxBytes = maxBytesOf(options, 'types', 'onDamaged');
+  const { types, onDamaged } = options;
+  const bytes = await readSource(source, !!onDamaged);
+  const head = readHead(bytes);
+  const [thumbnail] = head.bodies.slice(head.sections.length);
+  const extras = (head.meta?.length ?? 0) + (thumbnail?.length ?? 0);
+  const size = head.sections.reduce((sum, section) => sum + section.payloadLength, extras);
+  atMost(maxBytes, size, 'decoded size');
+
+  if (!onDamaged) {
+    if (bytes.length < head.total) throw truncated(bytes.length, head.total);
+    if (bytes.length > head.total) throw corrupt('bytes follow its end');
+    if (thumbnail && crc32(bytes.subarray(head.total - thumbnail.length)) !== thumbnail.crc) {
+      throw corrupt('its thumbnail fails its checksum');
+    }
+  }
+
+  const sections: [string, DecodedSections[string]][] = [];
+  let at = head.length;
+  for (const entry of head.sections) {
+    const body = bytes.subarray(at, at + entry.length);
+    at += entry.length;
+    try {
+      sections.push([entry.key, { version: entry.version, data: await readSection(body, entry, types) }]);
+    } catch (error) {
+      if (!onDamaged) throw error;
+      onDamaged(entry.key, error as SaveError);
+    }
+  }
+  return Object.fromEntries(sections);
+}
