@@ -1,0 +1,36 @@
+// Summarises and prints numbers.
+
+import type { Sample } from './results.js';
+
+export type Measure = 'elapsed' | 'longestTask' | 'missedFrames';
+
+/** Interpolates between ranks. Undefined without samples. */
+export function percentile(samples: Sample[] | undefined, measure: Measure, share: number): number | undefined {
+  if (!samples?.length) return undefined;
+  const sorted = samples.map((sample) => sample[measure]).sort((a, b) => a - b);
+  const rank = share * (sorted.length - 1);
+  const below = sorted[Math.floor(rank)] as number;
+  return below + ((sorted[Math.ceil(rank)] as number) - below) * (rank % 1);
+}
+
+export const median = (samples: Sample[] | undefined, measure: Measure) => percentile(samples, measure, 0.5);
+
+export const milliseconds = (ms: number) => ms.toFixed(ms < 1 ? 2 : ms < 100 ? 1 : 0);
+
+export function size(bytes: number): string {
+  const [value, unit] = Math.abs(bytes) < 1e6 ? [bytes / 1e3, 'KB'] : [bytes / 1e6, 'MB'];
+  return `${value.toFixed(value < 10 ? 2 : value < 100 ? 1 : 0)} ${unit}`;
+}
+
+/** A Markdown table, padded so that it reads in a terminal too. */
+export function table(header: string[], rows: string[][]): string {
+  const cells = [header, ...rows].map((row) => row.map((cell) => cell.replace(/\p{Cc}/gu, '?').replaceAll('|', '\\|')));
+  const widths = header.map((_, column) => Math.max(3, ...cells.map((row) => row[column]?.length ?? 0)));
+  const lines = cells.map((row) => widths.map((width, column) => (row[column] ?? '').padEnd(width)));
+  lines.splice(
+    1,
+    0,
+    widths.map((width) => '-'.repeat(width)),
+  );
+  return lines.map((line) => `| ${line.join(' | ')} |`).join('\n');
+}

@@ -1,0 +1,77 @@
+// Measures Savestone against the usual ways to save a game. docs/performance.md gives the method.
+
+import { readFileSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, type } from 'node:os';
+import { join } from 'node:path';
+import { brotliCompressSync, gzipSync } from 'node:zlib';
+import { projectRoot } from '../tools/server.js';
+import { readOptions, usage } from './options.js';
+import { hottest, type Profile, takeProfile } from './profile.js';
+import type { Results } from './results.js';
+import { measureWorkload, type RunOptions } from './rounds.js';
+import { openStage } from './site.js';
+import { measureStartup } from './startup.js';
+import { startupTable, workloadTable } from './tables.js';
+import { judge, targetTable } from './targets.js';
+
+let options: ReturnType<typeof readOptions>;
+try {
+  options = readOptions(process.argv.slice(2));
+} catch (error) {
+  console.error(`${(error as Error).message}\n\n${usage}`);
+  process.exit(2);
+}
+
+/** Progress goes to standard error, which leaves only Markdown on standard output. */
+async function announced<T>(name: string, work: () => Promise<T>): Promise<T> {
+  const start = performance.now();
+  process.stderr.write(`${name}… `);
+  const result = await work();
+  process.stderr.write(`${((performance.now() - start) / 1000).toFixed(0)} s\n`);
+  return result;
+}
+
+let profile: Profile | undefined;
+const run: RunOptions = { contenders: options.contenders, rounds: options.rounds };
+if (options.profile) {
+  run.watch = async (page, rounds) => {
+    profile = await takeProfile(page, rounds);
+  };
+}
+
+const stage = await openStage(options.wasm);
+const results: Results = {
+  machine: `${await stage.browser.version()}, ${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
+  workloads: [],
+};
+try {
+  for (const workload of options.workloads) {
+    results.workloads.push(await announced(workload.name, () => measureWorkload(stage, workload, run)));
+  }
+  if (options.startup) results.startup = await announced('startup', () => measureStartup(stage, run));
+} finally {
+  await stage.browser.close();
+}
+if (options.download) {
+  const built = (file: string) => readFileSync(join(projectRoot, 'dist', file));
+  results.download = await announced('download', async () => ({
+    wasmBrotli: brotliCompressSync(built('savestone.wasm')).length,
+    scriptGzip: gzipSync(built('savestone.js')).length,
+  }));
+}
+
+const verdicts = judge(results);
+if (options.json) writeFileSync(options.json, JSON.stringify({ ...results, verdicts }, null, 1));
+
+const output = [`${results.machine}. Times are in milliseconds: the median, then the 95th percentile in brackets.`];
+if (results.workloads.length > 0) output.push(workloadTable(results.workloads));
+if (results.startup) output.push(startupTable(results.startup));
+const ours = results.workloads[0]?.contenders.savestone;
+if (options.profile && profile && ours) {
+  writeFileSync(options.profile, JSON.stringify(profile));
+  output.push('The profiler slows what it watches, so no target is judged.');
+  output.push(hottest(profile, 'save', ours.saves), hottest(profile, 'load', ours.loads));
+} else if (verdicts.length > 0) {
+  output.push(targetTable(verdicts));
+}
+console.log(output.join('\n\n'));

@@ -1,0 +1,51 @@
+// Needs Chromium's --enable-precise-memory-info and --js-flags=--expose-gc.
+
+declare function gc(options: { type: 'major'; execution: 'async' }): Promise<void>;
+
+let memory: WebAssembly.Memory | undefined;
+
+/** Savestone keeps its instance private, so this notes the memory of any that the page makes. */
+export function watchWebAssembly(): void {
+  for (const name of ['instantiate', 'instantiateStreaming'] as const) {
+    const original = WebAssembly[name] as (...args: unknown[]) => Promise<WebAssembly.WebAssemblyInstantiatedSource>;
+    Object.assign(WebAssembly, {
+      async [name](...args: unknown[]) {
+        const made = await original(...args);
+        const { exports } = made instanceof WebAssembly.Instance ? made : made.instance;
+        memory = Object.values(exports).find((value) => value instanceof WebAssembly.Memory);
+        return made;
+      },
+    });
+  }
+}
+
+/** WebAssembly memory never shrinks, so its size is its peak. */
+export const wasmMemory = () => memory?.buffer.byteLength;
+
+/** Chromium's figure includes array buffers, and WebAssembly memory among them. */
+const heap = () =>
+  (performance as unknown as { memory: { usedJSHeapSize: number } }).memory.usedJSHeapSize - (wasmMemory() ?? 0);
+
+export async function liveHeap(): Promise<number> {
+  // Array buffers that one collection frees are counted until the next.
+  for (let i = 0; i < 2; i++) await gc({ type: 'major', execution: 'async' });
+  return heap();
+}
+
+/** The largest heap seen between the tasks of an operation, which starts with no garbage. */
+export async function peakHeap(operation: () => Promise<unknown>): Promise<number> {
+  let peak = await liveHeap();
+  const sample = () => {
+    peak = Math.max(peak, heap());
+  };
+  const timer = setInterval(sample, 1);
+  try {
+    const pending = operation();
+    sample();
+    await pending;
+    sample();
+  } finally {
+    clearInterval(timer);
+  }
+  return peak;
+}

@@ -1,0 +1,85 @@
+// What a run measures. `--json` writes a `Results`. Times are in milliseconds and sizes in bytes.
+
+export const contenders = {
+  savestone: 'Savestone',
+  floor: 'JSON.stringify alone',
+  idb: 'idb-keyval',
+  gzip: 'gzip + idb-keyval',
+  lz: 'lz-string + localStorage',
+  section: 'idb-keyval, one section',
+};
+
+export type ContenderName = keyof typeof contenders;
+
+export const builtInWorkloads = {
+  '10kb': 'State, 10 KB',
+  '200kb': 'State, 200 KB',
+  '1.5mb': 'State, 1.5 MB',
+  '15mb': 'State, 15 MB',
+  rich: 'Rich values',
+  world: 'World, 1 of 200 sections changed',
+  actors: '10,000 actors',
+};
+
+export type BuiltInWorkload = keyof typeof builtInWorkloads;
+
+/** A generated game, or the JSON text of a real save. */
+export type Workload = { name: BuiltInWorkload } | { name: string; json: string };
+
+/** One save, load or `openSaves`, as the page saw it. */
+export interface Timing {
+  /** Names the pair of marks in the trace. */
+  mark: string;
+  /** From the call until its promise settled. */
+  elapsed: number;
+  /** The synchronous part of the call. */
+  call: number;
+  missedFrames: number;
+}
+
+export interface Sample extends Timing {
+  longestTask: number;
+  /** When the longest task began, counted from the call. */
+  longestTaskAt: number;
+  /** Start and end in microseconds, on the clock of Chromium's traces and profiles. */
+  span: [number, number];
+}
+
+export interface Stored {
+  generation: number;
+  /** With every older generation that is kept. */
+  total?: number;
+  /** The browser's estimate, where the stored form cannot be read back. */
+  estimated?: boolean;
+}
+
+export interface ContenderResult {
+  warmUpSaves: Sample[];
+  saves: Sample[];
+  loads: Sample[];
+  stored?: Stored;
+  /** Peak JavaScript heap above that of the game alone. */
+  heap?: { save: number; load?: number };
+  wasmMemory?: number;
+  /** The payloads before compression. */
+  decodedBytes?: number;
+  /** Why it left the rotation. */
+  failure?: string;
+}
+
+export interface WorkloadResult {
+  name: string;
+  jsonBytes: number;
+  contenders: Partial<Record<ContenderName, ContenderResult>>;
+}
+
+export type StartupStep = 'coldOpen' | 'coldSave' | 'cachedOpen' | 'cachedLoad' | 'cachedSave';
+
+export type StartupResult = Partial<Record<ContenderName, Record<StartupStep, Sample[]>>>;
+
+export interface Results {
+  machine: string;
+  workloads: WorkloadResult[];
+  startup?: StartupResult;
+  download?: { wasmBrotli: number; scriptGzip: number };
+}

@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { test } from 'node:test';
+import { promisify } from 'node:util';
+import { readOptions } from '../../bench/options.ts';
+import { fingerprint } from '../../bench/page/fingerprint.ts';
+import { Random } from '../../bench/page/random.ts';
+import { replacer, reviver, richState } from '../../bench/page/rich-state.ts';
+import { judge } from '../../bench/targets.ts';
+import { withLongestTask } from '../../bench/trace.ts';
+
+test('the benchmark runs every contender against the built files', async () => {
+  const args = ['--import', 'tsx', 'web/bench/main.ts', '--only', '10kb', '--rounds', '1'];
+  const { stdout } = await promisify(execFile)(process.execPath, args);
+  for (const name of ['Savestone', 'JSON.stringify alone', 'idb-keyval', 'gzip', 'lz-string']) {
+    assert.match(stdout, new RegExp(`\\| ${name}[^|]*\\| \\d`));
+  }
+  assert.match(stdout, /Stored bytes .* \d\.\d\d×/);
+  assert.match(stdout, /WebAssembly memory .* MB/);
+});
+
+test('the check of a load notices one wrong value, a lost entry or a lost class', () => {
+  const saved = richState(new Random(1));
+  const afterLoad = (damage) => {
+    const loaded = JSON.parse(JSON.stringify(saved, replacer), reviver);
+    damage(loaded, loaded.units.get(7));
+    return fingerprint(loaded, true);
+  };
+  const whole = fingerprint(saved, true);
+  assert.equal(
+    afterLoad(() => {}),
+    whole,
+  );
+  for (const damage of [
+    (_, unit) => unit.experience++,
+    (_, unit) => Object.assign(unit.position, { x: unit.position.y, y: unit.position.x }),
+    (_, unit) => Object.assign(unit, { position: { ...unit.position } }),
+    (state) => state.units.delete(3999),
+    (state) => state.chunks.get('0,0').tiles[100]++,
+  ]) {
+    assert.notEqual(afterLoad(damage), whole, String(damage));
+  }
+});
+
+test("the longest task is taken from the page's own thread, between the marks", () => {
+  const event = (name, ts, dur, tid = 1) => ({ name, pid: 1, tid, ts, dur });
+  const events = [
+    event('RunTask', 0, 9000),
+    event('RunTask', 10_000, 2000),
+    event('start a', 10_000),
+    event('RunTask', 11_000, 8000, 2),
+    event('RunTask', 15_000, 3000),
+    event('RunTask', 20_000, 7000),
+    event('end a', 20_100),
+  ];
+  const { longestTask, longestTaskAt } = withLongestTask({ mark: 'a', call: 1 }, events);
+  assert.deepEqual({ longestTask, longestTaskAt }, { longestTask: 3, longestTaskAt: 5 });
+  assert.throws(() => withLongestTask({ mark: 'a', call: 5 }, events), /as long as the call/);
+});
+
+test('a target is missed when the median is over its limit, and left out when its peer did not run', () => {
+  const saves = (...tasks) => ({ saves: tasks.map((longestTask) => ({ longestTask, elapsed: 1 })), loads: [] });
+  const outcomes = (savestone, floor) =>
+    judge({ workloads: [{ name: '200kb', jsonBytes: 200e3, contenders: { savestone, floor } }] }).map((v) => v.met);
+  assert.deepEqual(outcomes(saves(1, 4, 90), saves(1)), [true]);
+  assert.deepEqual(outcomes(saves(1, 5, 90), saves(1)), [false]);
+  assert.deepEqual(outcomes(saves(15), saves(10)), [true]);
+  assert.deepEqual(outcomes(saves(16), saves(10)), [false]);
+});
+
+test('a mistaken benchmark option is named', () => {
+  assert.throws(() => readOptions(['--only', '10kb,wrold']), /--only: "wrold" is none of 10kb/);
+  assert.throws(() => readOptions(['--rounds', '0']), /--rounds: "0"/);
+  assert.throws(() => readOptions(['--profile', 'a.cpuprofile']), /exactly one workload/);
+});
