@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { projectRoot } from '../tools/server.js';
 import { readOptions, usage } from './options.js';
-import { hottest, type Profile, takeProfile } from './profile.js';
+import { buildWithNames, hottest, type Profile, takeProfile } from './profile.js';
 import type { Results } from './results.js';
 import { measureWorkload, type RunOptions } from './rounds.js';
 import { openStage } from './site.js';
@@ -39,7 +39,8 @@ if (options.profile) {
   };
 }
 
-const stage = await openStage(options.wasm);
+const wasm = options.wasm ? readFileSync(options.wasm) : options.profile ? buildWithNames() : undefined;
+const stage = await openStage(wasm);
 const results: Results = {
   machine: `${await stage.browser.version()}, ${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
   workloads: [],

@@ -30,7 +30,7 @@ export interface Visit {
 }
 
 /** Starts Chromium. The built files are read once, so a build during the run changes nothing. */
-export async function openStage(wasm = join(projectRoot, 'dist/savestone.wasm')): Promise<Stage> {
+export async function openStage(wasm?: Uint8Array): Promise<Stage> {
   const { outputFiles } = await build({
     entryPoints: [join(projectRoot, 'web/bench/page/main.ts')],
     bundle: true,
@@ -43,7 +43,10 @@ export async function openStage(wasm = join(projectRoot, 'dist/savestone.wasm'))
   files.set('/', ['text/html', html]);
   files.set('/bench.js', ['text/javascript', outputFiles.map((file) => file.text).join('')]);
   files.set('/dist/savestone.js', ['text/javascript', await readFile(join(projectRoot, 'dist/savestone.js'))]);
-  files.set('/dist/savestone.wasm', ['application/wasm', await readFile(wasm)]);
+  files.set('/dist/savestone.wasm', [
+    'application/wasm',
+    wasm ?? (await readFile(join(projectRoot, 'dist/savestone.wasm'))),
+  ]);
   const args = ['--enable-precise-memory-info', '--js-flags=--expose-gc'];
   // With the network watched, DevTools would copy the module on its way in.
   return { browser: await launch('chrome', { args, networkEnabled: false }), files };
