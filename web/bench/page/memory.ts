@@ -22,9 +22,8 @@ export function watchWebAssembly(): void {
 /** WebAssembly memory never shrinks, so its size is its peak. */
 export const wasmMemory = () => memory?.buffer.byteLength;
 
-/** Chromium's figure includes array buffers, and WebAssembly memory among them. */
-const heap = () =>
-  (performance as unknown as { memory: { usedJSHeapSize: number } }).memory.usedJSHeapSize - (wasmMemory() ?? 0);
+/** Chromium's figure includes array buffers, but not WebAssembly memory. */
+const heap = () => (performance as unknown as { memory: { usedJSHeapSize: number } }).memory.usedJSHeapSize;
 
 export async function liveHeap(): Promise<number> {
   // Array buffers that one collection frees are counted until the next.

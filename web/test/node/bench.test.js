@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { readOptions } from '../../bench/options.ts';
 import { fingerprint } from '../../bench/page/fingerprint.ts';
 import { Random } from '../../bench/page/random.ts';
-import { replacer, reviver, richState } from '../../bench/page/rich-state.ts';
+import { richState } from '../../bench/page/rich-state.ts';
 import { judge } from '../../bench/targets.ts';
 import { withLongestTask } from '../../bench/trace.ts';
 
@@ -20,13 +20,12 @@ test('the benchmark runs every contender against the built files', async () => {
 });
 
 test('the check of a load notices one wrong value, a lost entry or a lost class', () => {
-  const saved = richState(new Random(1));
   const afterLoad = (damage) => {
-    const loaded = JSON.parse(JSON.stringify(saved, replacer), reviver);
+    const loaded = richState(new Random(1));
     damage(loaded, loaded.units.get(7));
     return fingerprint(loaded, true);
   };
-  const whole = fingerprint(saved, true);
+  const whole = fingerprint(richState(new Random(1)), true);
   assert.equal(
     afterLoad(() => {}),
     whole,
