@@ -21,8 +21,10 @@ type engine struct {
 
 func (e *engine) calls() map[string]call {
 	return map[string]call{
-		"blank": func(arguments) (any, error) { return participants.Whitespace, nil },
-		"open":  e.open,
+		"blank":  func(arguments) (any, error) { return participants.Whitespace, nil },
+		"open":   e.open,
+		"unpack": unpack,
+		"pack":   pack,
 		"register": func(arg arguments) (any, error) {
 			return nil, e.saves.Register(e.participants(arg(0))...)
 		},

@@ -2,7 +2,7 @@
 
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
@@ -89,6 +89,7 @@ const [linked, built] = await Promise.all([
   Promise.all(present.map(([file, options]) => bundle(file, options))),
   writeDeclarations(Object.fromEntries(typed)),
 ]);
+chmodSync('dist/cli.js', 0o755);
 
 // The demo is not published, so what only it contains is listed apart.
 const bundled = (demo: boolean) => npmComponents(built.filter((b) => b.isDemo === demo).map((b) => b.metafile));

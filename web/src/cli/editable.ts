@@ -1,0 +1,88 @@
+// Converts between a payload and its editable form: tagged JSON with its binary data inline, as base64.
+// Working on the tags, not on decoded values, keeps classes and shared references that the CLI knows nothing about.
+
+import { decodePayload, splitPayload } from '../values/decode.js';
+import { BYTES_KIND, JSON_KIND, STRING_KIND, TAGGED_KIND, TAGGED_PREFIX, viewClass } from '../values/tags.js';
+
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+export const isRecord = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+export const toBase64 = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
+
+/** Unlike Buffer.from, this throws on text that is not base64. */
+export const fromBase64 = (text: string) => Buffer.from(atob(text), 'latin1');
+
+/** Throws unless the library could decode the payload, given the game's classes. */
+const check = (payload: Uint8Array) => decodePayload(payload, () => ({}));
+
+/** The nodes that have a tag, in the order in which a decoder meets them. */
+function taggedNodes(root: Json): JsonObject[] {
+  const found: JsonObject[] = [];
+  const visit = (node: Json | undefined) => {
+    if (typeof node !== 'object' || node === null) return;
+    let children = node;
+    if (isRecord(node) && node.$ !== undefined) {
+      found.push(node);
+      // In these, "$" is an ordinary key of v.
+      if (!['Object', 'Dictionary', 'Array'].includes(node.$ as string) || !isRecord(node.v)) return visit(node.v);
+      children = node.v;
+    }
+    for (const child of Object.values(children)) visit(child);
+  };
+  visit(root);
+  return found;
+}
+
+const isBinary = ({ $ }: JsonObject) => $ === 'ArrayBuffer' || (typeof $ === 'string' && !!viewClass($));
+
+export function toEditable(payload: Uint8Array): Json {
+  check(payload);
+  const { head, text = '' } = splitPayload(payload);
+  if (head[0] === STRING_KIND) return text;
+  if (head[0] === BYTES_KIND) return { $: 'Uint8Array', v: toBase64(head.subarray(1)) };
+  const tree: Json = JSON.parse(text);
+  for (const node of head[0] === TAGGED_KIND ? taggedNodes(tree).filter(isBinary) : []) {
+    if (!Array.isArray(node.v)) continue;
+    const [offset, length] = node.v as [number, number];
+    node.v = toBase64(head.subarray(TAGGED_PREFIX + offset, TAGGED_PREFIX + offset + length));
+  }
+  return tree;
+}
+
+/** JSON.parse reads "-0" and "1e999" as numbers that JSON.stringify would change. */
+function tagNumber(_key: string, value: unknown): unknown {
+  if (Object.is(value, -0)) return { $: 'Number', v: '-0' };
+  return typeof value === 'number' && !Number.isFinite(value) ? { $: 'Number', v: String(value) } : value;
+}
+
+function encode(editable: Json): Buffer {
+  const kind = (byte: number, ...rest: Uint8Array[]) => Buffer.concat([Buffer.of(byte), ...rest]);
+  if (typeof editable === 'string' && !/\p{Surrogate}/u.test(editable)) return kind(STRING_KIND, Buffer.from(editable));
+
+  const tree: Json = JSON.parse(JSON.stringify(editable, tagNumber));
+  const tagged = taggedNodes(tree);
+  if (!tagged.length) return kind(JSON_KIND, Buffer.from(JSON.stringify(tree)));
+
+  let length = 0;
+  const chunks = tagged.filter(isBinary).map((node) => {
+    if (typeof node.v !== 'string') throw new Error(`the "v" of a ${node.$} must be base64`);
+    const chunk = fromBase64(node.v);
+    node.v = [length, chunk.length];
+    length += chunk.length;
+    return chunk;
+  });
+  const binary = Buffer.concat(chunks);
+  if (isRecord(tree) && tree.$ === 'Uint8Array') return kind(BYTES_KIND, binary);
+  const prefix = Buffer.alloc(4);
+  prefix.writeUInt32LE(length);
+  return kind(TAGGED_KIND, prefix, binary, Buffer.from(JSON.stringify(tree)));
+}
+
+export function fromEditable(editable: Json): Uint8Array {
+  const payload = encode(editable);
+  check(payload);
+  return payload;
+}

@@ -1,0 +1,97 @@
+// Reads an export with the Go reader, keeping whatever is intact.
+
+import type { ErrorCode } from '../api/reports.js';
+import type { Engine } from '../engine/engine.js';
+import { describe, SaveError } from '../errors.js';
+import { readSource } from '../source.js';
+import { type Json, toBase64, toEditable } from './editable.js';
+
+/** A body as wasm/envelope_js.go gives it: `bytes` or `damaged`. */
+interface RawBody {
+  size: number;
+  stored: number;
+  bytes?: Uint8Array;
+  damaged?: string;
+}
+
+interface RawSave {
+  game: string;
+  version: number;
+  savedAt: number;
+  map?: string;
+  meta?: Uint8Array;
+  thumbnail?: RawBody & { type: string };
+  sections: (RawBody & { key: string; version: number; required: boolean })[];
+}
+
+export type Content = { data?: Json; damaged?: string };
+
+/** What `unpack` writes and `pack` reads. */
+export type Document = {
+  format: 1;
+  game: string;
+  version: number;
+  /** ISO 8601, or milliseconds for a time that has no such form. */
+  savedAt: string | number;
+  map?: string;
+  meta?: Content;
+  thumbnail?: { type: string } & Content;
+  sections: ({ key: string; version: number; required: boolean } & Content)[];
+};
+
+export interface Problem {
+  code: ErrorCode;
+  message: string;
+  key?: string;
+}
+
+export interface Unpacked {
+  document: Document;
+  /** Of the envelope, and of each body before and after compression. */
+  sizes: { total: number; thumbnail?: number; sections: { bytes: number; stored: number }[] };
+  /** Empty if the save is whole. */
+  problems: Problem[];
+}
+
+/** Rejects if not even the head can be read. */
+export async function unpack(engine: Engine, source: Uint8Array, maxBytes?: number): Promise<Unpacked> {
+  let cut: SaveError | undefined;
+  const bytes = await readSource(source).catch((error) => {
+    cut = error;
+    return readSource(source, true);
+  });
+  const { value: raw, error } = engine.answer<RawSave | undefined>('unpack', bytes, maxBytes);
+  const whole = cut ?? error;
+  if (!raw) throw new SaveError(whole?.code ?? 'corrupt', describe(whole));
+
+  const problems: Problem[] = whole ? [{ code: whole.code, message: whole.message }] : [];
+  const content = (name: string, body: Partial<RawBody>, convert: (bytes: Uint8Array) => Json, key?: string) => {
+    let { damaged } = body;
+    try {
+      if (body.bytes) return { data: convert(body.bytes) };
+    } catch (thrown) {
+      damaged = describe(thrown);
+    }
+    problems.push({ code: 'corrupt', message: `${name} is damaged: ${damaged}`, key });
+    return { damaged };
+  };
+
+  const { game, version, savedAt, map, meta, thumbnail, sections } = raw;
+  const document: Document = {
+    format: 1,
+    game,
+    version,
+    savedAt: new Date(savedAt).toJSON() ?? savedAt,
+    map,
+    meta: meta && content('meta', { bytes: meta }, toEditable),
+    sections: sections.map(({ key, version, required, ...body }) => ({
+      key,
+      version,
+      required,
+      ...content(`section ${JSON.stringify(key)}`, body, toEditable, key),
+    })),
+    thumbnail: thumbnail && { type: thumbnail.type, ...content('the thumbnail', thumbnail, toBase64) },
+  };
+  const sectionSizes = sections.map(({ size, stored }) => ({ bytes: size, stored }));
+  return { document, problems, sizes: { total: bytes.length, thumbnail: thumbnail?.size, sections: sectionSizes } };
+}
