@@ -55,11 +55,11 @@ func (e *engine) calls() map[string]call {
 		},
 		"capture": func(arg arguments) (any, error) {
 			encoded, result := e.saves.Capture(e.participants(arg(0)), bridge.Each(arg(1), sectionFromJS))
-			return map[string]any{"bytes": encoded, "report": reportToJS(result, nil)}, result.Err
+			return map[string]any{"bytes": encoded, "report": reportToJS(result)}, result.Err
 		},
 		"restore": func(arg arguments) (any, error) {
 			result := e.saves.Restore(arg(0).Bytes(), e.participants(arg(1)), restoreOptions(arg(2)))
-			return reportToJS(result, nil), result.Err
+			return reportToJS(result), result.Err
 		},
 	}
 }
@@ -67,7 +67,7 @@ func (e *engine) calls() map[string]call {
 func (e *engine) requests() map[string]request {
 	return map[string]request{
 		"save": func(arg arguments, reply func(any, error)) {
-			e.saves.Save(saveRequest(arg(0).String(), arg(1)), reporting(reply, nil))
+			e.saves.Save(saveRequest(arg(0).String(), arg(1)), reporting(reply))
 		},
 		"load": func(arg arguments, reply func(any, error)) {
 			e.saves.Load(saves.LoadRequest{
@@ -75,7 +75,7 @@ func (e *engine) requests() map[string]request {
 				Slot:           arg(0).String(),
 				Revision:       intOr(arg(1).Get("revision"), 0),
 				Salvage:        arg(1).Get("salvage").Truthy(),
-			}, reporting(reply, nil))
+			}, reporting(reply))
 		},
 		"list": func(_ arguments, reply func(any, error)) { e.saves.List(listing(reply, infoToJS)) },
 		"history": func(arg arguments, reply func(any, error)) {
@@ -86,7 +86,7 @@ func (e *engine) requests() map[string]request {
 			e.saves.Displaced(arg(0).String(), listing(reply, displacedToJS))
 		},
 		"restoreDisplaced": func(arg arguments, reply func(any, error)) {
-			e.saves.RestoreDisplaced(arg(0).String(), arg(1).String(), restoreOptions(arg(2)), reporting(reply, nil))
+			e.saves.RestoreDisplaced(arg(0).String(), arg(1).String(), restoreOptions(arg(2)), reporting(reply))
 		},
 		"discardDisplaced": func(arg arguments, reply func(any, error)) {
 			e.saves.DiscardDisplaced(arg(0).String(), arg(1).String(), reply)
@@ -107,8 +107,8 @@ func (e *engine) requests() map[string]request {
 
 type noWorld struct{}
 
-func (noWorld) Load(_ coordinator.Mode, _ *coordinator.Report, apply func() error) ([]string, error) {
-	return nil, apply()
+func (noWorld) Load(_ coordinator.Mode, _ *coordinator.Report, apply func() error) error {
+	return apply()
 }
 func (noWorld) Forget() {}
 
@@ -140,8 +140,8 @@ func (e *engine) participants(adapters bridge.Value) []coordinator.Participant {
 	return bridge.Each(adapters, participants.FromJS)
 }
 
-func reporting(reply func(any, error), pause coordinator.Pause) func(*saves.Result) {
-	return func(result *saves.Result) { reply(reportToJS(result, pause), result.Err) }
+func reporting(reply func(any, error)) func(*saves.Result) {
+	return func(result *saves.Result) { reply(reportToJS(result), result.Err) }
 }
 
 func listing[T any](reply func(any, error), convert func(T) any) func([]T, error) {

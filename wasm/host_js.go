@@ -49,7 +49,7 @@ func (h *host) Map() (*string, error) {
 	return new(current.String()), nil
 }
 
-func (h *host) Unpack(body *storage.Body, _ coordinator.Participant, pause coordinator.Pause) (coordinator.Payload, error) {
+func (h *host) Unpack(body *storage.Body, pause coordinator.Pause) (coordinator.Payload, error) {
 	sink := bridge.NewSink(body.Size)
 	if err := body.Inflate(sink, pause); err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ func each[T, U any](list []T, convert func(T) U) []U {
 	return out
 }
 
-func reportToJS(result *saves.Result, _ coordinator.Pause) bridge.Value {
+func reportToJS(result *saves.Result) bridge.Value {
 	// Coalesced saves share a result, so it must not change.
 	r := result.Report
 	status := "ok"
@@ -71,7 +71,7 @@ func reportToJS(result *saves.Result, _ coordinator.Pause) bridge.Value {
 		Sections: each(r.Entries, func(e coordinator.Entry) entry {
 			return entry{e.Key, e.Version, e.Size, float64(e.Took.Microseconds()) / 1000, string(e.Status)}
 		}),
-		Deferred: append([]string{}, result.Deferred...),
+		Deferred: []string{},
 	}).Value)
 
 	// vert would copy a payload with one call for each byte.

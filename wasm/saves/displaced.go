@@ -41,7 +41,7 @@ func (s *Saves) unpackDisplaced(d *storage.Displaced) (*content, error) {
 	if d.Err != nil {
 		return nil, d.Err
 	}
-	return s.unpack(d.Envelope, nil, s.Host.Pause)
+	return s.unpack(d.Envelope, s.Host.Pause)
 }
 
 // RestoreDisplaced restores one displaced section into the participant with its key.

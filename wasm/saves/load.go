@@ -93,7 +93,7 @@ func (s *Saves) find(request LoadRequest, result *Result) (view *storage.View, g
 	for attempt := 1; view.Newest > 0 || request.Revision > 0; attempt++ {
 		g, result.Skipped, err = view.Find(request.Revision, s.Host.Pause, func(g *storage.Generation) (err error) {
 			if err = s.check(g.Envelope); err == nil {
-				saved, err = s.unpack(g.Envelope, s.participants, s.Host.Pause)
+				saved, err = s.unpack(g.Envelope, s.Host.Pause)
 			}
 			return err
 		})
@@ -147,6 +147,6 @@ func (s *Saves) salvage(view *storage.View, only int, report *coordinator.Report
 			report.About(key).Refuse("section-older", "", "%q is damaged, and was taken from the older revision %d", key, revision)
 		}
 	}
-	saved, err := s.unpack(g.Envelope, s.participants, s.Host.Pause)
+	saved, err := s.unpack(g.Envelope, s.Host.Pause)
 	return g, saved, err
 }

@@ -46,7 +46,7 @@ func (s *Saves) Restore(encoded []byte, participants []coordinator.Participant, 
 		err = s.check(envelope)
 	}
 	if err == nil {
-		saved, err = s.unpack(envelope, participants, nil)
+		saved, err = s.unpack(envelope, nil)
 	}
 	if err == nil {
 		_, err = s.restore(saved, append([]coordinator.Participant{}, participants...), options, result, nil)
@@ -66,16 +66,12 @@ func (s *Saves) check(e *storage.Envelope) error {
 	return nil
 }
 
-// unpack inflates every section, each in the way that suits its participant.
-func (s *Saves) unpack(e *storage.Envelope, participants []coordinator.Participant, pause coordinator.Pause) (*content, error) {
-	readers := make(map[string]coordinator.Participant, len(participants))
-	for _, p := range participants {
-		readers[p.Spec().Key] = p
-	}
+// unpack inflates every section.
+func (s *Saves) unpack(e *storage.Envelope, pause coordinator.Pause) (*content, error) {
 	progress := s.meter("load", e, pause)
 	sections := make([]coordinator.Section, len(e.Sections))
 	for i, stored := range e.Sections {
-		payload, err := s.Host.Unpack(stored.Body, readers[stored.Key], progress(stored.Body))
+		payload, err := s.Host.Unpack(stored.Body, progress(stored.Body))
 		if err != nil {
 			return nil, storage.InSection(stored.Key, err)
 		}
@@ -151,8 +147,7 @@ func (s *Saves) restore(saved *content, participants []coordinator.Participant, 
 				return nil, err
 			}
 		}
-		result.Deferred, err = s.World.Load(options.Mode, &result.Report, func() error { return plan.Apply(options.Mode, options.Atomic) })
-		return saved, err
+		return saved, s.World.Load(options.Mode, &result.Report, func() error { return plan.Apply(options.Mode, options.Atomic) })
 	}
 }
 

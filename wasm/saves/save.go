@@ -158,7 +158,7 @@ func (s *Saves) store(job *save) *Result {
 func (s *Saves) readLast(view *storage.View) (last *content) {
 	view.Find(0, s.Host.Pause, func(g *storage.Generation) (err error) {
 		if g.Version == s.Version {
-			last, err = s.unpack(g.Envelope, nil, s.Host.Pause)
+			last, err = s.unpack(g.Envelope, s.Host.Pause)
 		}
 		return err
 	})

@@ -18,8 +18,8 @@ type Host interface {
 	Progress(operation string, done, total float64)
 	// Map returns the map that the game is on, or nil if it has no maps.
 	Map() (*string, error)
-	// Unpack inflates a body into a payload. reader is the participant that will open it, or nil.
-	Unpack(body *storage.Body, reader coordinator.Participant, pause coordinator.Pause) (coordinator.Payload, error)
+	// Unpack inflates a body into a payload.
+	Unpack(body *storage.Body, pause coordinator.Pause) (coordinator.Payload, error)
 	// Upgrade runs the game's steps on sections of an older whole-save version.
 	Upgrade(sections []coordinator.Section, from int) ([]coordinator.Section, error)
 	// Legacy asks the game for a save from before it used this library. It may block.
@@ -29,8 +29,7 @@ type Host interface {
 // World is the part of the owner registry that a load needs.
 type World interface {
 	// Load runs apply, which restores sections, and then settles whatever waited for it to finish.
-	// It returns the ids of the owners whose state is waiting.
-	Load(mode coordinator.Mode, report *coordinator.Report, apply func() error) (deferred []string, err error)
+	Load(mode coordinator.Mode, report *coordinator.Report, apply func() error) error
 	// Forget drops deferred state and tombstones.
 	Forget()
 }
@@ -70,8 +69,7 @@ type Result struct {
 	// Empty means that there was nothing to load.
 	Empty bool
 	// Skipped lists the damaged generations that a load fell back past.
-	Skipped  []int
-	Deferred []string
+	Skipped []int
 }
 
 // Register adds all of the participants, or none.
