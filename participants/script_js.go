@@ -18,12 +18,8 @@ func newScript(adapter bridge.Value) *script {
 	s := &script{adapter: adapter, capture: adapter.Get("capture")}
 	s.spec.Version, s.spec.MinVersion = adapter.Get("version").Int(), adapter.Get("minVersion").Int()
 	s.spec.Steps, s.spec.Phase = bridge.Each(adapter.Get("steps"), bridge.Value.Int), coordinator.AfterProperties
-	readPlacement(adapter, &s.spec)
 	return s
 }
-
-// FromJS returns the participant for an adapter.
-func FromJS(adapter bridge.Value) coordinator.Participant { return newScript(adapter) }
 
 // readPlacement overrides the parts of spec that the game has set.
 func readPlacement(adapter bridge.Value, spec *coordinator.Spec) {

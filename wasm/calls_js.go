@@ -17,21 +17,20 @@ const defaultTimeout = 8 * time.Second
 type engine struct {
 	host  *host
 	saves *saves.Saves
+	world *participants.World
 }
 
 func (e *engine) calls() map[string]call {
 	return map[string]call{
-		"blank":  func(arguments) (any, error) { return participants.Whitespace, nil },
-		"open":   e.open,
-		"unpack": unpack,
-		"pack":   pack,
-		"register": func(arg arguments) (any, error) {
-			return nil, e.saves.Register(e.participants(arg(0))...)
-		},
-		"unregister": func(arg arguments) (any, error) {
-			e.saves.Unregister(arg(0).String())
-			return nil, nil
-		},
+		"blank":      func(arguments) (any, error) { return participants.Whitespace, nil },
+		"open":       e.open,
+		"unpack":     unpack,
+		"pack":       pack,
+		"register":   e.register,
+		"unregister": e.unregister,
+		"arrive":     e.arrive,
+		"destroy":    e.destroy,
+		"unload":     e.unload,
 		"participants": func(arguments) (any, error) {
 			order, err := coordinator.Order(e.saves.Participants())
 			return each(order, placedToJS), err
@@ -54,11 +53,15 @@ func (e *engine) calls() map[string]call {
 			return nil, nil
 		},
 		"capture": func(arg arguments) (any, error) {
-			encoded, result := e.saves.Capture(e.participants(arg(0)), bridge.Each(arg(1), sectionFromJS))
+			list := e.participants(arg(0))
+			defer e.world.Borrow(list)()
+			encoded, result := e.saves.Capture(list, bridge.Each(arg(1), sectionFromJS))
 			return map[string]any{"bytes": encoded, "report": reportToJS(result)}, result.Err
 		},
 		"restore": func(arg arguments) (any, error) {
-			result := e.saves.Restore(arg(0).Bytes(), e.participants(arg(1)), restoreOptions(arg(2)))
+			list := e.participants(arg(1))
+			defer e.world.Borrow(list)()
+			result := e.saves.Restore(arg(0).Bytes(), list, restoreOptions(arg(2)))
 			return reportToJS(result), result.Err
 		},
 	}
@@ -105,13 +108,6 @@ func (e *engine) requests() map[string]request {
 	}
 }
 
-type noWorld struct{}
-
-func (noWorld) Load(_ coordinator.Mode, _ *coordinator.Report, apply func() error) error {
-	return apply()
-}
-func (noWorld) Forget() {}
-
 func (e *engine) open(arg arguments) (any, error) {
 	options := arg(0)
 	game := options.Get("game").String()
@@ -120,12 +116,13 @@ func (e *engine) open(arg arguments) (any, error) {
 		timeout := time.Duration(intOr(options.Get("timeoutMs"), int(defaultTimeout.Milliseconds()))) * time.Millisecond
 		backend = storage.OpenIndexedDB(game, timeout, e.host.Pause)
 	}
+	e.world = participants.NewWorld(participants.JSScene{Value: arg(1)})
 	e.saves = &saves.Saves{
 		Game:      game,
 		Version:   intOr(options.Get("version"), 1),
 		HasLegacy: options.Get("legacy").Truthy(),
 		Host:      e.host,
-		World:     noWorld{},
+		World:     e.world,
 		Slots: &storage.Slots{
 			Backend:        backend,
 			MaxBytes:       intOr(options.Get("maxBytes"), storage.DefaultMaxBytes),
@@ -134,10 +131,6 @@ func (e *engine) open(arg arguments) (any, error) {
 		},
 	}
 	return nil, nil
-}
-
-func (e *engine) participants(adapters bridge.Value) []coordinator.Participant {
-	return bridge.Each(adapters, participants.FromJS)
 }
 
 func reporting(reply func(any, error)) func(*saves.Result) {

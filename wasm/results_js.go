@@ -20,7 +20,6 @@ type (
 		Severity string    `js:"severity"`
 		Messages []message `js:"messages"`
 		Sections []entry   `js:"sections"`
-		Deferred []string  `js:"deferred"`
 	}
 	message struct {
 		Severity string `js:"severity"`
@@ -71,7 +70,6 @@ func reportToJS(result *saves.Result) bridge.Value {
 		Sections: each(r.Entries, func(e coordinator.Entry) entry {
 			return entry{e.Key, e.Version, e.Size, float64(e.Took.Microseconds()) / 1000, string(e.Status)}
 		}),
-		Deferred: []string{},
 	}).Value)
 
 	// vert would copy a payload with one call for each byte.

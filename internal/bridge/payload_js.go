@@ -8,7 +8,10 @@ import (
 
 // Payload is a payload that stays in JavaScript's memory (web/src/values/payload.ts). It streams through Go in
 // small pieces, so the size of a save hardly shows in WebAssembly memory, which never shrinks.
-type Payload struct{ Value }
+type Payload struct {
+	Value
+	weight int
+}
 
 const pieceSize = 32 << 10
 
@@ -23,9 +26,13 @@ var (
 
 // NewPayload takes a handle on a JavaScript payload.
 func NewPayload(v Value) *Payload {
-	Pinned += v.Get("weight").Int()
-	return &Payload{v}
+	p := &Payload{v, v.Get("weight").Int()}
+	Pinned += p.weight
+	return p
 }
+
+// SizeHint is the payload's length if its text is ASCII, and otherwise less.
+func (p *Payload) SizeHint() int { return p.weight }
 
 func (p *Payload) WriteTo(w io.Writer) (total int64, err error) {
 	// A write may pause, and an exit save may start meanwhile, so the buffer has one user at a time.

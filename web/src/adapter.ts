@@ -31,7 +31,7 @@ export function placementOf({ key, required, phase, priority, after }: Placement
   return { key, required, phase, priority, after: after && [...after] };
 }
 
-function checkParticipant(participant: Participant): void {
+export function checkParticipant(participant: Participant): void {
   rules.check('a participant', participant, rules.object);
   rules.checkName("a participant's key", participant.key);
   const what = `participant ${rules.show(participant.key)}`;
@@ -48,7 +48,6 @@ function checkParticipant(participant: Participant): void {
 }
 
 export function adapt(participant: Participant, codec: Codec, callbacks: Callbacks): object {
-  checkParticipant(participant);
   const { key, version = 1, minVersion = version, migrate = {}, graph } = participant;
   let cached: { revision: unknown; payload: Payload | undefined } | undefined;
 

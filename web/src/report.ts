@@ -22,9 +22,9 @@ function failure(code: ErrorCode, text: string, slot: unknown): Report {
   };
 }
 
-/** Returns the report in an answer, and the error to throw if the operation failed. */
-export function complete({ value, error }: Answer<Report | undefined>, slot?: unknown) {
+export function complete({ value, error }: Answer<Report | undefined>, deferred: string[], slot: unknown) {
   const report = value ?? failure(error?.code ?? 'stopped', error?.message ?? '', slot);
+  report.deferred = deferred;
   // vert writes every field of a struct, and the types say that these are absent when they do not apply.
   for (const message of report.messages) {
     if (!message.key) delete message.key;

@@ -7,13 +7,15 @@ import * as rules from './arguments.js';
 import { type Autosave, Autosaves } from './autosave.js';
 import { synchronous } from './callbacks.js';
 import { catalogue } from './catalogue.js';
+import type { Answer } from './engine/engine.js';
 import { invalid } from './errors.js';
 import type { EventName } from './events.js';
 import { exiting, onExit } from './lifecycle.js';
-import { complete, withBytes } from './report.js';
+import { withBytes } from './report.js';
 import { Session } from './session.js';
 import { pictureOf, thumbnailRule } from './thumbnail.js';
 import { Payload } from './values/payload.js';
+import { worldOf } from './world/world.js';
 
 const { check, checkName, checkOptions, rule } = rules;
 
@@ -116,15 +118,15 @@ export async function openSaves(options: Options): Promise<Saves> {
     return session.adapt(participants);
   }
 
-  function settled(answer: Parameters<typeof complete>[0]): Report {
-    const { report, error } = complete(answer);
+  function settled(answer: Answer<Report | undefined>): Report {
+    const { report, error } = session.complete(answer);
     if (error) throw error;
     return report;
   }
 
   return {
     game: options.game,
-    world: undefined as never,
+    world: worldOf(session),
     ...catalogue(session),
 
     register: (...participants) => session.call('register', session.adapt(participants)),

@@ -1,6 +1,6 @@
 // What the parts of one Saves object share: the engine, the codec, the events and the world.
 
-import { adapt } from './adapter.js';
+import { adapt, checkParticipant, placementOf } from './adapter.js';
 import type { Participant } from './api/participants.js';
 import type { Progress, Report } from './api/reports.js';
 import type { Options } from './api/saves.js';
@@ -13,10 +13,14 @@ import { complete } from './report.js';
 import { Codec } from './values/codec.js';
 import { Payload } from './values/payload.js';
 import { type RawSection, readLegacy, upgrade } from './whole-save.js';
+import { type BuiltIn, bind } from './world/binding.js';
+import { Registry } from './world/registry.js';
+import { sceneOf } from './world/scene.js';
 
 export class Session {
   readonly callbacks = new Callbacks();
   readonly events = new Events();
+  readonly registry = new Registry();
   readonly codec: Codec;
   engine!: Engine;
   /** Set from the moment that `close` is called, while pending writes are still finishing. */
@@ -33,7 +37,7 @@ export class Session {
     try {
       defineBlank(engine.call('blank'));
       checkName('openSaves: game', options.game);
-      engine.call('open', { ...options, legacy: options.legacy !== undefined });
+      engine.call('open', { ...options, legacy: options.legacy !== undefined }, sceneOf(session, options));
     } catch (error) {
       engine.release();
       throw error;
@@ -65,7 +69,16 @@ export class Session {
   }
 
   adapt(participants: Participant[]): object[] {
-    return participants.map((participant) => adapt(participant, this.codec, this.callbacks));
+    return Array.from(participants, (participant) => {
+      checkParticipant(participant);
+      const bound = (participant as Partial<BuiltIn>)[bind]?.(this, placementOf(participant));
+      return bound ?? adapt(participant, this.codec, this.callbacks);
+    });
+  }
+
+  /** Returns the report in an answer, and the error to throw if the operation failed. */
+  complete(answer: Answer<Report | undefined>, slot?: string) {
+    return complete(answer, [...this.registry.away.keys()], slot);
   }
 
   /** Throws unless an operation may begin. */
@@ -98,6 +111,6 @@ export class Session {
       const code = error instanceof SaveError ? error.code : 'invalid-argument';
       pending = { value: undefined, error: { code, message: describe(error) } };
     }
-    return complete(await pending, slot);
+    return this.complete(await pending, slot);
   }
 }

@@ -18,16 +18,18 @@ export function shapeOf(value: unknown): 'object' | 'array' | 'map' | 'set' | un
  * Makes `live` hold `saved`, and returns whichever of the two should stand in its place. Plain objects are merged at
  * every depth. Arrays, Maps and Sets keep their identity and take the saved contents.
  */
-export function assign(live: unknown, saved: unknown, mode: Mode): unknown {
-  return new Assignment(mode).into(live, saved, true);
+export function assign(live: unknown, saved: unknown, mode: Mode, root = true): unknown {
+  return new Assignment(mode).into(live, saved, root);
 }
 
-class Assignment {
+/** Several assignments whose targets may share objects. */
+export class Assignment {
   /** One default may stand in two places, such as a shared EMPTY. It can take the contents of only the first. */
   readonly #filled = new Set<unknown>();
 
   constructor(readonly mode: Mode) {}
 
+  /** A `root` is filled or fails. Any other container that cannot be filled gives way to the saved one. */
   into(live: unknown, saved: unknown, root = false): unknown {
     const shape = shapeOf(saved);
     if (!shape || shape !== shapeOf(live)) return saved;

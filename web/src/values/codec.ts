@@ -1,6 +1,6 @@
 import type { StoredType } from '../api/saves.js';
 import { unknownClass } from './decode.js';
-import { type Classes, type EncodeOptions, encode } from './encode.js';
+import { type Classes, type EncodeOptions, encode, ListEncoder, taggedJson } from './encode.js';
 import { Payload } from './payload.js';
 
 /** The encoder and the decoder, bound to one game's `types`. */
@@ -15,6 +15,19 @@ export class Codec {
 
   encode(value: unknown, name: string, options?: Pick<EncodeOptions, 'graph' | 'inline'>): Payload {
     return encode(value, { name, classes: this.#classes, graph: options?.graph, inline: options?.inline });
+  }
+
+  list(): ListEncoder {
+    return new ListEncoder(this.#classes);
+  }
+
+  /** A value as tagged JSON that stands alone. */
+  json(value: unknown, name: string): string {
+    return JSON.stringify(this.list().value(value, name));
+  }
+
+  parse(json: string): unknown {
+    return this.decode(taggedJson(json));
   }
 
   decode(source: Payload | Uint8Array): unknown {

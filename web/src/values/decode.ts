@@ -86,6 +86,16 @@ const numbers = new Map<unknown, number>([
   ['-0', -0],
 ]);
 
+const misused = (tag: unknown) =>
+  malformed(`${typeof tag === 'string' ? JSON.stringify(tag.slice(0, 40)) : 'a tag'} is unknown or misused`);
+
+function fill(container: unknown, contents: Node): void {
+  const items = contents as unknown as unknown[];
+  if (container instanceof Map) for (let i = 0; i < items.length; i += 2) container.set(items[i], items[i + 1]);
+  else if (container instanceof Set) for (const item of items) container.add(item);
+  else for (const key of Object.keys(contents)) define(container as object, key, contents[key]);
+}
+
 /** Replaces the tagged objects in a parsed tree, in place. */
 class Reviver {
   readonly #shared = new Map<unknown, unknown>();
@@ -95,17 +105,28 @@ class Reviver {
     readonly revive: Revive,
   ) {}
 
-  /** `id` is that of the Shared wrapper around the node, if it has one. */
-  value(node: unknown, depth: number, id?: unknown): unknown {
-    if (typeof node !== 'object' || node === null) return node;
-    if (!Array.isArray(node) && (node as Node).$ !== undefined) return this.#tagged(node as Node, depth, id);
-    if (depth > MAX_DEPTH) throw tooDeep();
-    this.#share(id, node);
-    if (!Array.isArray(node)) return this.#fields(node as Node, depth);
-    for (let i = 0; i < node.length; i++) {
-      if (typeof node[i] === 'object') node[i] = this.value(node[i], depth + 1);
+  /** Each level of the value takes two small stack frames at most, so that the deepest allowed one fits. */
+  value(tree: unknown, depth: number): unknown {
+    if (typeof tree !== 'object' || tree === null) return tree;
+    let node = tree as Node;
+    let id: unknown;
+    if (node.$ === 'Shared') {
+      id = node.id;
+      node = node.v as Node;
+      if (typeof id !== 'number' || typeof node !== 'object' || node === null)
+        throw malformed('Shared holds no object');
     }
-    return node;
+    const tag = node.$;
+    if (tag === 'undefined' || tag === 'Number' || tag === 'BigInt' || tag === 'Ref') return this.#primitive(node);
+    if (depth > MAX_DEPTH) throw tooDeep();
+    if (tag === undefined) return this.#contents(this.#share(id, node), depth);
+    if (tag === 'Class' && typeof node.name === 'string') {
+      return this.#share(id, this.revive(node.name, this.value(node.v, depth + 1)));
+    }
+    const container = this.#share(id, this.#create(node));
+    if (tag === 'Object' || tag === 'Dictionary') this.#contents(container as Node, depth);
+    else if (tag === 'Map' || tag === 'Set' || tag === 'Array') fill(container, this.#contents(node.v as Node, depth));
+    return container;
   }
 
   /** A container is shared before it is filled, so that its contents can refer to it. */
@@ -114,7 +135,11 @@ class Reviver {
     return value;
   }
 
-  #fields(node: Node, depth: number): Node {
+  #contents(node: Node, depth: number): Node {
+    if (Array.isArray(node)) {
+      for (let i = 0; i < node.length; i++) if (typeof node[i] === 'object') node[i] = this.value(node[i], depth + 1);
+      return node;
+    }
     for (const key in node) {
       const item = node[key];
       // JSON.parse made every key an own property, so assigning to `__proto__` here runs no setter.
@@ -123,51 +148,35 @@ class Reviver {
     return node;
   }
 
-  #tagged(node: Node, depth: number, id: unknown): unknown {
-    const { $: tag, v } = node;
+  #primitive({ $: tag, v, id }: Node): unknown {
     if (tag === 'undefined') return undefined;
     if (tag === 'Number' && numbers.has(v)) return numbers.get(v);
     if (tag === 'BigInt' && typeof v === 'string' && /^-?\d+$/.test(v)) return BigInt(v);
-    if (tag === 'Ref' && this.#shared.has(node.id)) return this.#shared.get(node.id);
-    if (tag === 'Shared' && id === undefined && typeof node.id === 'number') return this.value(v, depth, node.id);
-    if (depth > MAX_DEPTH) throw tooDeep();
-
-    if (tag === 'Class' && typeof node.name === 'string') {
-      return this.#share(id, this.revive(node.name, this.value(v, depth + 1)));
-    }
-    if (tag === 'Map' && Array.isArray(v) && v.length % 2 === 0) {
-      const map = this.#share(id, new Map());
-      for (let i = 0; i < v.length; i += 2) map.set(this.value(v[i], depth + 1), this.value(v[i + 1], depth + 1));
-      return map;
-    }
-    if (tag === 'Set' && Array.isArray(v)) {
-      const set = this.#share(id, new Set());
-      for (const item of v) set.add(this.value(item, depth + 1));
-      return set;
-    }
-    if (typeof v === 'object' && v !== null && !Array.isArray(v)) {
-      if (tag === 'Object') return this.#fields(this.#share(id, v as Node), depth);
-      if (tag === 'Dictionary') return this.#fields(this.#share(id, Object.setPrototypeOf(v, null)), depth);
-      if (tag === 'Array') return this.#sparse(node.length, v as Node, depth, id);
-    }
-    let leaf: unknown;
-    try {
-      leaf = this.#leaf(tag, v);
-    } catch {}
-    if (leaf) return this.#share(id, leaf);
-    throw malformed(`${typeof tag === 'string' ? JSON.stringify(tag.slice(0, 40)) : 'a tag'} is unknown or misused`);
+    if (tag === 'Ref' && this.#shared.has(id)) return this.#shared.get(id);
+    throw misused(tag);
   }
 
-  #sparse(length: unknown, fields: Node, depth: number, id: unknown): unknown[] {
-    if (typeof length !== 'number' || length >>> 0 !== length || Object.hasOwn(fields, 'length')) {
-      throw malformed('an array has no valid length');
+  /** Returns the object that a tagged node stands for. A container is still empty. */
+  #create({ $: tag, v, length }: Node): unknown {
+    if (Array.isArray(v)) {
+      if (tag === 'Map' && v.length % 2 === 0) return new Map();
+      if (tag === 'Set') return new Set();
+    } else if (typeof v === 'object' && v !== null) {
+      if (tag === 'Object') return v;
+      if (tag === 'Dictionary') return Object.setPrototypeOf(v, null);
+      if (tag === 'Array' && typeof length === 'number' && length >>> 0 === length && !Object.hasOwn(v, 'length')) {
+        // Setting a long length would allocate for all of it. Storing far past the end makes a hash table instead.
+        const array: unknown[] = [];
+        if (length > 0) array[length - 1] = 0;
+        delete array[length - 1];
+        return array;
+      }
     }
-    const array = this.#share<unknown[]>(id, []);
-    // Setting a long length would allocate for all of it. Storing far past the end makes a hash table instead.
-    if (length > 0) array[length - 1] = 0;
-    delete array[length - 1];
-    for (const key of Object.keys(fields)) define(array, key, this.value(fields[key], depth + 1));
-    return array;
+    try {
+      const leaf = this.#leaf(tag, v);
+      if (leaf) return leaf;
+    } catch {}
+    throw misused(tag);
   }
 
   #leaf(tag: unknown, v: unknown): unknown {

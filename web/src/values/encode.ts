@@ -63,6 +63,33 @@ export function encode(value: unknown, options: EncodeOptions): Payload {
   return new Payload(head, text);
 }
 
+/** Encodes the parts of a list one by one, so that one that cannot be saved does not fail the rest. */
+export class ListEncoder {
+  #tagger: Tagger;
+
+  constructor(readonly classes: Classes) {
+    this.#tagger = new Tagger({ name: '', classes, inline: true });
+  }
+
+  /** Returns what to put in the list in place of `value`. */
+  value(value: unknown, name: string): unknown {
+    try {
+      // The depth allows for the record around the value.
+      return this.#tagger.value(value, 8);
+    } catch (error) {
+      this.#tagger = new Tagger({ name: '', classes: this.classes, inline: true });
+      throw Refusal.from(error).explain(name);
+    }
+  }
+
+  finish(list: unknown): Payload {
+    return taggedJson(JSON.stringify(list));
+  }
+}
+
+/** A payload of tagged JSON with no binary data. */
+export const taggedJson = (text: string) => new Payload(Uint8Array.of(TAGGED_KIND, 0, 0, 0, 0), text);
+
 function join(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
   const joined = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
   let offset = 0;

@@ -1,0 +1,131 @@
+// Reads and writes the named paths of an engine's objects, and touches nothing else in them.
+
+import type { GameData, Mode } from '../api/participants.js';
+import { check, isObject, show, texts } from '../arguments.js';
+import { describe, invalid } from '../errors.js';
+import { Assignment } from '../values/assign.js';
+import type { ListEncoder } from '../values/encode.js';
+import { isPlain } from '../values/tags.js';
+
+type Node = Record<string, unknown>;
+
+/** One segment of a set of paths. A leaf has no children. */
+export interface Step {
+  key: string;
+  path: string;
+  children: Step[] | undefined;
+}
+
+/** `$` marks a tagged value in a payload. */
+const forbidden = ['', '__proto__', 'constructor', 'prototype', '$'];
+
+export function compile(paths: string[]): Step[] {
+  check('actors: props', paths, texts);
+  const root: Step[] = [];
+  for (const path of new Set(paths)) {
+    const keys = path.split('.');
+    let steps: Step[] | undefined = root;
+    for (const [i, key] of keys.entries()) {
+      if (forbidden.includes(key))
+        throw invalid(`actors: the path ${show(path)} has the segment ${show(key)}, which cannot be saved`);
+      const last = i === keys.length - 1;
+      let step: Step | undefined = steps?.find((other) => other.key === key);
+      if (!steps || (step && last))
+        throw invalid(`actors: the path ${show(path)} overlaps another; name the whole or its parts`);
+      if (!step) {
+        step = { key, path: keys.slice(0, i + 1).join('.'), children: last ? undefined : [] };
+        steps.push(step);
+      }
+      steps = step.children;
+    }
+  }
+  return root;
+}
+
+/** Adds to `absent` the paths that the owner lacks, so that a replace can tell them from ones not yet saved. */
+export function readPaths(steps: Step[], holder: GameData, encoder: ListEncoder, absent: string[]): Node {
+  const saved: Node = {};
+  for (const { key, path, children } of steps) {
+    const value = holder[key];
+    if (value === undefined && !(key in holder)) absent.push(path);
+    else if (!children) saved[key] = encoder.value(value, path);
+    else if (isObject(value)) saved[key] = readPaths(children, value, encoder, absent);
+  }
+  return saved;
+}
+
+/** True for a data property found on a prototype, which every instance shares. */
+function inherited(holder: object, key: string): boolean {
+  if (Object.hasOwn(holder, key)) return false;
+  for (let above = Object.getPrototypeOf(holder); above; above = Object.getPrototypeOf(above)) {
+    const property = Object.getOwnPropertyDescriptor(above, key);
+    if (property) return 'value' in property;
+  }
+  return false;
+}
+
+/** Writes the records of one batch. After each, `written`, `faults` and `unlisted` say how it went. */
+export class PathWriter {
+  written = 0;
+  faults: string[] = [];
+  unlisted: string[] = [];
+  /** One for the whole batch, since owners may share an object. */
+  readonly #assignment: Assignment;
+
+  constructor(readonly mode: Mode) {
+    this.#assignment = new Assignment(mode);
+  }
+
+  write(steps: Step[], owner: object, saved: Node, absent: unknown[] | undefined): void {
+    this.written = this.faults.length = this.unlisted.length = 0;
+    this.#write(steps, owner, saved, this.mode === 'replace' ? absent : undefined, '');
+  }
+
+  #write(steps: Step[], holder: GameData, saved: Node, absent: unknown[] | undefined, above: string): void {
+    let unmatched = 0;
+    for (const _ in saved) unmatched++;
+    for (const step of steps) {
+      const { key, path, children } = step;
+      try {
+        if (Object.hasOwn(saved, key)) {
+          unmatched--;
+          if (children)
+            this.#write(children, this.#component(holder, key, saved[key]), saved[key] as Node, absent, `${path}.`);
+          else this.#leaf(holder, key, saved[key]);
+        } else if (absent?.includes(path) && Object.hasOwn(holder, key) && (!children || isPlain(holder[key]))) {
+          delete holder[key];
+          this.written++;
+        }
+      } catch (error) {
+        this.faults.push(`${path} could not be restored: ${describe(error)}`);
+      }
+    }
+    if (unmatched === 0) return;
+    for (const key of Object.keys(saved)) if (!steps.some((step) => step.key === key)) this.unlisted.push(above + key);
+  }
+
+  #component(holder: GameData, key: string, saved: unknown): object {
+    if (!isPlain(saved)) throw invalid(`the save holds ${show(saved)} where it should hold an object`);
+    // Plain data can grow a branch. An engine's missing component cannot be stood in for.
+    if (holder[key] === undefined && isPlain(holder)) holder[key] = {};
+    const component = holder[key];
+    if (!isObject(component))
+      throw invalid(`the owner has ${show(component)} there; build the component before loading, or in spawn`);
+    if (inherited(holder, key) || component.constructor?.prototype === component) {
+      throw invalid('it belongs to a prototype, which all instances share');
+    }
+    return component;
+  }
+
+  #leaf(holder: GameData, key: string, saved: unknown): void {
+    let value = saved;
+    if (typeof saved === 'object' && !inherited(holder, key)) value = this.#assignment.into(holder[key], saved);
+    try {
+      holder[key] = value;
+    } catch (error) {
+      // A getter with no setter is no fault while it gives the right value.
+      if (!Object.is(holder[key], value)) throw error;
+    }
+    this.written++;
+  }
+}
