@@ -253,6 +253,8 @@ func (d *IndexedDB) explain(b *Batch, err error, timeout time.Duration) error {
 	case name == "":
 		return fmt.Errorf("%w: %w", coordinator.Unavailable.Errorf("IndexedDB could not be written"), err)
 	case name == "QuotaExceededError":
+		// Firefox lets the next transaction only delete, and reclaims space in it. Spend that one on nothing.
+		d.transact("readwrite", timeout, func(r *requests) { r.call(r.records, "delete", "") })()
 		return coordinator.Quota.Errorf("the disk or this site's storage is full, so nothing was stored; earlier saves are whole. Free some space, or export the game")
 	case name == "ConstraintError", name == "AbortError" && d.hasRivalTip(b):
 		return coordinator.Conflict.Errorf("the slot has another tip")

@@ -37,25 +37,36 @@ func (s *Saves) Flush() {
 func (s *Saves) rush(op *operation, earlier []*operation) {
 	// The save may be paused half-way, so a copy does the work and takes over its waiters.
 	job := &save{SaveRequest: op.save.SaveRequest, snapshot: op.save.snapshot, envelope: op.save.envelope, run: op.save.run}
-	last, settled := s.memory(job.Slot).last, s.Slots.Settled(job.Slot)
-	for _, before := range earlier {
-		if settled = before.save.rushed != nil; settled {
-			last = before.save.rushed.built
+	// last is what the slot will hold if nothing more is submitted; optional means that this would be enough.
+	last, optional := s.memory(job.Slot).last, s.Slots.Settled(job.Slot)
+	unsent := earlier
+	for i, before := range earlier {
+		if before.save.rushed != nil {
+			last, optional, unsent = before.save.rushed.built, true, earlier[i+1:]
 		}
 	}
+	optional = optional && job.Auto && !slices.ContainsFunc(unsent, func(op *operation) bool { return !op.save.Auto })
 	if last == nil && job.snapshot.Incomplete() {
 		return // The sections to keep would have to be read.
 	}
 	result := &Result{Slot: job.Slot}
 	built, err := s.build(job, last, &result.Report, nil)
-	if err != nil || job.Auto && settled && built.repeats(last) {
+	if err != nil {
+		return
+	}
+	if optional && built.repeats(last) {
+		supersede(unsent, op.save)
 		return
 	}
 	job.rushed = &rush{s.Slots.Rush(&job.write), built, result}
-	for _, before := range append(earlier, op) {
-		before.save.successor, before.save.write.Superseded = job, true
-	}
+	supersede(append(earlier, op), job)
 	s.queue = slices.Insert(s.queue, slices.Index(s.queue, op)+1, s.saveOperation(job))
+}
+
+func supersede(ops []*operation, successor *save) {
+	for _, op := range ops {
+		op.save.successor, op.save.write.Superseded = successor, true
+	}
 }
 
 // awaitRush returns nil if the rush failed. The usual way can then reconnect, make room, or say what is wrong.
