@@ -62,6 +62,10 @@ export async function unpack(engine: Engine, source: Uint8Array, maxBytes?: numb
   });
   const { value: raw, error } = engine.answer<RawSave | undefined>('unpack', bytes, maxBytes);
   const whole = cut ?? error;
+  if (whole?.code === 'not-a-save' && !cut) {
+    const why = source.length ? 'it is neither an exported file nor text with "savestone:…:end" in it' : 'it is empty';
+    throw new SaveError('not-a-save', `not a Savestone save: ${why}`);
+  }
   if (!raw) throw new SaveError(whole?.code ?? 'corrupt', describe(whole));
 
   const problems: Problem[] = whole ? [{ code: whole.code, message: whole.message }] : [];

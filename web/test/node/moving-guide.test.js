@@ -4,9 +4,9 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { transformSync } from 'esbuild';
 import LZString from 'lz-string';
-import { browserTest } from './harness/index.js';
+import { browserTest } from '../harness/index.js';
 
-const guide = readFileSync(new URL('../../docs/moving-from-localstorage.md', import.meta.url), 'utf8');
+const guide = readFileSync(new URL('../../../docs/moving-from-localstorage.md', import.meta.url), 'utf8');
 const blocks = [...guide.matchAll(/^```ts\n(.*?)^```/gms)].map(
   ([, code]) => transformSync(code, { loader: 'ts' }).code,
 );

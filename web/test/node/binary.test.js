@@ -1,10 +1,10 @@
-// Finding savestone.wasm on hosts that move it, lose it or forbid it. node/package.test.js has the usual set-ups.
+// Finding savestone.wasm on hosts that move it, lose it or forbid it. package.test.js has the usual set-ups.
 
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { projectRoot, serve } from '../tools/server.ts';
-import { browserTest, pageTest } from './harness/index.js';
+import { projectRoot, serve } from '../../tools/server.ts';
+import { browserTest, pageTest } from '../harness/index.js';
 
 /** Serves `files`, by path, from dist/, and a web page at every other path. Gives the error of `openSaves`, if any. */
 async function openOnHost(page, files, headers = {}) {
