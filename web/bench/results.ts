@@ -18,6 +18,7 @@ export const builtInWorkloads = {
   '15mb': 'State, 15 MB',
   rich: 'Rich values',
   world: 'World, 1 of 200 sections changed',
+  actors: '10,000 actors',
 };
 
 export type BuiltInWorkload = keyof typeof builtInWorkloads;

@@ -3,6 +3,7 @@
 import type { Options, Saves } from 'savestone';
 import * as savestone from 'savestone';
 import type { BuiltInWorkload, Workload } from '../results.js';
+import { type ActorRecord, act, actorRecord, Sprite, savedProps, toRecord } from './actors.js';
 import { drift } from './drift.js';
 import { player, region } from './plain-state.js';
 import { Random } from './random.js';
@@ -79,6 +80,27 @@ function world(random: Random): Game {
   };
 }
 
+function crowd(random: Random, asSprites: boolean): Game {
+  const scene = {};
+  const records = random.list(10_000, (index) => actorRecord(random, index));
+  return {
+    state: asSprites ? records.map((record) => new Sprite(scene, record)) : records,
+    play() {
+      return act(this.state as ActorRecord[], playedShare, random);
+    },
+    scramble() {
+      act(this.state as ActorRecord[], 1, random);
+    },
+    contents() {
+      return (this.state as ActorRecord[]).map(toRecord);
+    },
+    register(saves) {
+      saves.register(savestone.actors({ props: savedProps }), savestone.health(), savestone.currency());
+      for (const sprite of this.state as Sprite[]) saves.world.add(sprite.id, sprite, { type: sprite.type });
+    },
+  };
+}
+
 const games: Record<BuiltInWorkload, (random: Random, asSprites: boolean) => Game> = {
   '10kb': (random) => oneObject(player(random, 10_000), random),
   '200kb': (random) => oneObject(player(random, 200_000), random),
@@ -86,6 +108,7 @@ const games: Record<BuiltInWorkload, (random: Random, asSprites: boolean) => Gam
   '15mb': (random) => oneObject(player(random, 15_000_000), random),
   rich: (random) => ({ ...oneObject(richState(random), random), types: richTypes, replacer, reviver }),
   world,
+  actors: crowd,
 };
 
 /** The peers cannot store engine objects, so only Savestone is given its actors `asSprites`. */
