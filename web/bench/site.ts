@@ -89,7 +89,8 @@ export async function openSite(stage: Stage): Promise<{ visit(): Promise<Visit>;
       return { page, run: run as Visit['run'] };
     },
     async close() {
-      await Promise.all(pages.filter((page) => !page.isClosed()).map((page) => page.close()));
+      // A page may be closed already, or its browser dead; that must not hide the error which led here.
+      await Promise.allSettled(pages.map((page) => page.close()));
       server.close();
     },
   };
