@@ -1,0 +1,73 @@
+// savestone/panel: a development tool. It is an entry of its own, so a game ships it only by importing it.
+
+import type { Options, Saves } from 'savestone';
+import { invalid } from '../errors.js';
+import { element } from './elements.js';
+import { frameChart } from './frames.js';
+import { lessonsView } from './lessons/view.js';
+import styles from './panel.css';
+import { participantsView } from './participants.js';
+import { reportView } from './report.js';
+import { slotsView } from './slots.js';
+import { tabs } from './tabs.js';
+
+/** Games listen on the window. A key that went down in the game still comes up there, or it would stick. */
+function keepKeys(host: HTMLElement): void {
+  const pressedHere = new Set<string>();
+  host.onkeydown = (event) => {
+    if (!event.repeat) pressedHere.add(event.code);
+    event.stopPropagation();
+  };
+  host.onkeypress = (event) => event.stopPropagation();
+  host.onkeyup = (event) => {
+    if (pressedHere.delete(event.code)) event.stopPropagation();
+  };
+}
+
+/**
+ * Appends the panel to `parent`. It reads from `saves` and never writes to it.
+ * The lessons open a library instance of their own: pass `wasm` if the game passes it to `openSaves`.
+ */
+export function mountPanel(saves: Saves, parent: Element, { wasm }: Pick<Options, 'wasm'> = {}): { unmount(): void } {
+  if (typeof saves?.participants !== 'function')
+    throw invalid('mountPanel needs the object that openSaves resolves to');
+  if (!(parent instanceof Element)) throw invalid('mountPanel needs an element to mount the panel in');
+
+  const mounted = new AbortController();
+  const { signal } = mounted;
+  const views = tabs({
+    Participants: participantsView(saves),
+    Report: reportView(saves, signal),
+    Slots: slotsView(saves),
+    Lessons: lessonsView({ game: saves.game, wasm }),
+  });
+
+  // Drawing waits for a frame, so that it adds nothing to an exit save and happens once for a burst of events.
+  let redraw = 0;
+  for (const event of ['save', 'load', 'deferred'] as const) {
+    const stop = saves.on(event, () => {
+      cancelAnimationFrame(redraw);
+      redraw = requestAnimationFrame(views.refresh);
+    });
+    signal.addEventListener('abort', stop);
+  }
+
+  // A constructed sheet, unlike a <style>, is allowed under a strict Content-Security-Policy.
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  const host = document.createElement('savestone-panel');
+  const root = host.attachShadow({ mode: 'open' });
+  root.adoptedStyleSheets = [sheet];
+  const title = element('header', '', element('h2', '', 'Savestone'), element('code', 'game', saves.game));
+  root.append(element('div', 'panel', title, frameChart(saves, signal), views.element));
+  keepKeys(host);
+  parent.append(host);
+
+  return {
+    unmount() {
+      mounted.abort();
+      cancelAnimationFrame(redraw);
+      host.remove();
+    },
+  };
+}

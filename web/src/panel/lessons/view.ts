@@ -1,0 +1,61 @@
+import { type Report, SaveError } from 'savestone';
+import { button, disclosure, element, failure, fill, note } from '../elements.js';
+import { badge, showReport } from '../report.js';
+import type { View } from '../tabs.js';
+import { lessons } from './catalogue.js';
+import type { Lesson, Step } from './lesson.js';
+import { type Game, withScratch } from './scratch.js';
+
+async function perform(lesson: Lesson, game: Game): Promise<HTMLElement[]> {
+  const steps: HTMLElement[] = [];
+  const step: Step = async (label, operation) => {
+    const record = (report: Report) => steps.push(disclosure([label, badge(report.status)], () => showReport(report)));
+    try {
+      const report = await operation;
+      record(report);
+      return report;
+    } catch (error) {
+      if (error instanceof SaveError && error.report) record(error.report);
+      throw error;
+    }
+  };
+  try {
+    const outcome = await withScratch(game, (scratch) => lesson.run(scratch, step));
+    return [
+      element('h4', '', 'What happened'),
+      element('p', 'outcome', outcome),
+      ...steps,
+      element('h4', '', 'What a game should do'),
+      element('p', 'advice', lesson.advice),
+    ];
+  } catch (error) {
+    return [element('h4', '', 'The lesson could not finish'), failure(error), ...steps];
+  }
+}
+
+function card(lesson: Lesson, game: Game): HTMLElement {
+  const result = Object.assign(element('div', 'result'), { role: 'status' });
+  const run = button('Run', async () => {
+    // Disabling the button would drop the keyboard's focus.
+    if (result.ariaBusy) return;
+    result.ariaBusy = 'true';
+    fill(result, note('Running…'));
+    fill(result, ...(await perform(lesson, game)));
+    result.ariaBusy = null;
+  });
+  run.ariaLabel = `Run: ${lesson.title}`;
+  return element(
+    'article',
+    'lesson',
+    element('div', '', element('b', '', lesson.title), note(lesson.setting)),
+    run,
+    result,
+  );
+}
+
+export function lessonsView(game: Game): View {
+  const intro = note(
+    "Each runs for real in a scratch database, which is then deleted. The game's own saves are not touched.",
+  );
+  return { element: element('div', '', intro, ...lessons.map((lesson) => card(lesson, game))) };
+}
