@@ -1,0 +1,54 @@
+// The game shares its page with menus and links, so it hears the DOM and takes only the keys that are meant for it.
+
+import type { Play } from './play.js';
+import { HEIGHT, WIDTH } from './rooms.js';
+import type { GameScene } from './scene.js';
+
+const directions = {
+  left: ['ArrowLeft', 'KeyA'],
+  right: ['ArrowRight', 'KeyD'],
+  up: ['ArrowUp', 'KeyW'],
+  down: ['ArrowDown', 'KeyS'],
+};
+
+/** Any move, blow or click also ends a pause. */
+export function bindControls(scene: GameScene, play: Play, openMenu: () => void): void {
+  const held = new Set<string>();
+  const steer = () => {
+    const on = (codes: string[]) => Number(codes.some((code) => held.has(code)));
+    play.heading.set(on(directions.right) - on(directions.left), on(directions.down) - on(directions.up));
+  };
+  const actions: Record<string, () => void> = {
+    Space: () => play.swing(),
+    KeyE: () => play.nearby?.use(),
+    KeyM: openMenu,
+  };
+
+  addEventListener('keydown', (event) => {
+    const { code, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
+    if (code === 'Space' && target instanceof HTMLButtonElement) return;
+    const moves = Object.values(directions).flat().includes(code);
+    const slot = /^Digit([1-5])$/.exec(code)?.[1];
+    if (!moves && !slot && !actions[code]) return;
+    event.preventDefault();
+    if (event.repeat && code !== 'Space') return;
+    play.paused = false;
+    if (moves) {
+      held.add(code);
+      steer();
+    } else if (slot) scene.hero.use(Number(slot) - 1);
+    else actions[code]?.();
+  });
+  addEventListener('keyup', ({ code }) => held.delete(code) && steer());
+  addEventListener('blur', () => {
+    held.clear();
+    steer();
+  });
+
+  const { canvas } = scene.game;
+  canvas.addEventListener('pointerdown', ({ offsetX, offsetY }) => {
+    play.paused = false;
+    play.sendTo({ x: (offsetX * WIDTH) / canvas.clientWidth, y: (offsetY * HEIGHT) / canvas.clientHeight });
+  });
+}
