@@ -36,14 +36,13 @@ func readJobs(jobs value, unloaded bool) (list []*job) {
 
 func readJob(item value) *job {
 	fields := item.object()
-	j := &job{fields: fields, finishesAt: fields.get("finishesAt").number()}
+	j := &job{fields: item, finishesAt: fields.get("finishesAt").number()}
 	fault := func(format string, args ...any) {
 		if j.fault == "" {
 			j.fault = fmt.Sprintf(format, args...)
 		}
 	}
 	if fields == nil {
-		j.fields = item
 		fault("it is %v, but must be an object", item)
 	}
 	name := func(key string) string {

@@ -58,6 +58,10 @@ func sift(text string, judge rule, notes *coordinator.Notes, pause coordinator.P
 		case len(seen) == count:
 			ok = false
 			bad("it has a second record")
+		case len(fields) != len(item) && fields.field("$") != nil:
+			// Records are passed on without a wrapper, and this one would then be read as a tagged value.
+			ok = false
+			bad(`its record has a field named "$"`)
 		case failed:
 			ok = false
 			bad("%s", failure)

@@ -65,7 +65,7 @@ func (s *settlement) fate(j *job, due bool) (*[]*job, error) {
 		return nil, fmt.Errorf("recipe returned %v, but must return { id, outputs }", recipe)
 	}
 	if id != j.recipe {
-		j.fields, _ = parse(j.fields.with("recipe", quote(id)))
+		j.fields, _ = parse(j.fields.object().with("recipe", quote(id)))
 	}
 	if due {
 		return &s.finished, nil
