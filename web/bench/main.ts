@@ -45,11 +45,18 @@ const results: Results = {
   machine: `${await stage.browser.version()}, ${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,
   workloads: [],
 };
+// Written after each part, so that an interrupted run keeps what it measured.
+function writeJson(): void {
+  if (options.json) writeFileSync(options.json, JSON.stringify({ ...results, verdicts: judge(results) }, null, 1));
+}
+
 try {
   for (const workload of options.workloads) {
     results.workloads.push(await announced(workload.name, () => measureWorkload(stage, workload, run)));
+    writeJson();
   }
   if (options.startup) results.startup = await announced('startup', () => measureStartup(stage, run));
+  writeJson();
 } finally {
   await stage.browser.close();
 }
@@ -62,7 +69,7 @@ if (options.download) {
 }
 
 const verdicts = judge(results);
-if (options.json) writeFileSync(options.json, JSON.stringify({ ...results, verdicts }, null, 1));
+writeJson();
 
 const output = [`${results.machine}. Times are in milliseconds: the median, then the 95th percentile in brackets.`];
 if (results.workloads.length > 0) output.push(workloadTable(results.workloads));

@@ -41,10 +41,11 @@ function planFor(name: ContenderName, jsonBytes: number, rounds?: number): Plan 
     const few = { warmUp: 0, measured: Math.min(2, rounds ?? 2) };
     return { saves: few, loads: few, heap: true };
   }
-  const measured = rounds ?? (huge ? 7 : 20);
+  const measured = rounds ?? (huge ? 5 : 12);
   return {
-    saves: { warmUp: huge ? 2 : 4, measured },
-    loads: { warmUp: huge ? 1 : 2, measured: Math.ceil(measured / 2) },
+    saves: { warmUp: huge ? 2 : 3, measured },
+    // The load in which the heap is measured comes first, and is a warm-up too.
+    loads: { warmUp: huge ? 0 : 1, measured: Math.ceil(measured / 2) },
     heap: true,
   };
 }

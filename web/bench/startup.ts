@@ -31,7 +31,7 @@ async function visitTwice(stage: Stage, name: ContenderName, phase: number): Pro
   }
 }
 
-export async function measureStartup(stage: Stage, { contenders, rounds = 5 }: RunOptions): Promise<StartupResult> {
+export async function measureStartup(stage: Stage, { contenders, rounds = 3 }: RunOptions): Promise<StartupResult> {
   const names = contenders.filter((name) => name === 'savestone' || name === 'gzip');
   const visits: [ContenderName, Record<StartupStep, Timing>][] = [];
   const toSample = await traced(stage.browser, async () => {
