@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 )
@@ -13,6 +14,7 @@ type Placed struct {
 	Phase Phase
 	// first holds the keys that have to run earlier.
 	first []string
+	index int
 }
 
 // Order returns participants in restore order: by phase, then priority, then list order, except that each waits
@@ -22,6 +24,7 @@ func Order(participants []Participant) ([]Placed, error) {
 	phases := make(map[string]Phase, len(participants))
 	for i, p := range participants {
 		placed[i] = place(p, participants)
+		placed[i].index = i
 		key := p.Spec().Key
 		if _, taken := phases[key]; taken {
 			return nil, RepeatedKey(key)
@@ -42,8 +45,9 @@ func Order(participants []Participant) ([]Placed, error) {
 			p.first = append(p.first, key)
 		}
 	}
-	slices.SortStableFunc(placed, func(a, b Placed) int {
-		return cmp.Or(cmp.Compare(a.Phase, b.Phase), cmp.Compare(a.Spec().Priority, b.Spec().Priority))
+	sort.Slice(placed, func(i, j int) bool {
+		a, b := &placed[i], &placed[j]
+		return cmp.Or(int(a.Phase-b.Phase), cmp.Compare(a.Spec().Priority, b.Spec().Priority), a.index-b.index) < 0
 	})
 	return honourAfter(placed)
 }

@@ -1,11 +1,9 @@
 package participants
 
 import (
-	"maps"
-	"slices"
-
 	"savestone/coordinator"
 	"savestone/internal/bridge"
+	"savestone/internal/sorted"
 )
 
 // The other side of each type here is in web/src/world. Lists of ids cross as one JSON string.
@@ -97,7 +95,7 @@ func (s JSScene) Defers(ids []string) ([]bool, error) {
 }
 
 func (s JSScene) Mirror(away map[string]string, tombstones []string) {
-	ids := slices.Sorted(maps.Keys(away))
+	ids := sorted.Keys(away)
 	types := make([]string, len(ids))
 	for i, id := range ids {
 		types[i] = away[id]

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"savestone/coordinator"
+	"savestone/internal/sorted"
 )
 
 // craftingPriority puts crafting after the game's own participants too, one of which may restore the inventories.
@@ -57,7 +58,7 @@ func (c *Crafting) Capture() (coordinator.Draft, error) {
 	held := maps.Clone(c.world.held[c.spec.Key])
 	return func(_ coordinator.Payload, notes *coordinator.Notes, _ coordinator.Pause) (coordinator.Payload, error) {
 		var away []string
-		for _, owner := range slices.Sorted(maps.Keys(held)) {
+		for _, owner := range sorted.Keys(held) {
 			away = append(away, held[owner].text)
 		}
 		live, err := parseJobs(text, nil)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"savestone/coordinator"
+	"savestone/internal/sorted"
 	"savestone/storage"
 )
 
@@ -138,7 +139,7 @@ func (p *perOwner) capture(tombstones map[string]bool) (coordinator.Draft, error
 			return nil, err
 		}
 		all.list = slices.Concat(all.list, p.lastGood(all.refused, false, previous, notes, pause), away.list, p.lastGood(away.refused, true, previous, notes, pause))
-		for _, id := range slices.Sorted(maps.Keys(tombstones)) {
+		for _, id := range sorted.Keys(tombstones) {
 			all.list = append(all.list, ownerRecord{id: id, text: `{"id":` + quote(id) + `,"destroyed":true}`})
 		}
 		// A live owner wins over what is still held for it, as after a section that failed to load.
@@ -155,7 +156,7 @@ func (p *perOwner) capture(tombstones map[string]bool) (coordinator.Draft, error
 
 func (p *perOwner) siftWaiting(waiting shelf, notes *coordinator.Notes, pause coordinator.Pause) (*records, error) {
 	var texts []string
-	for _, id := range slices.Sorted(maps.Keys(waiting)) {
+	for _, id := range sorted.Keys(waiting) {
 		texts = append(texts, waiting[id].text)
 	}
 	away, err := sift(list(texts), p.rule(), notes, pause)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"savestone/coordinator"
+	"savestone/internal/sorted"
 )
 
 // World is the owner registry's memory of owners that are not live. The live ones are in its Scene.
@@ -97,7 +98,7 @@ func (w *World) Borrow(participants []coordinator.Participant) (release func()) 
 
 // seats returns the built-ins in restore order, whatever the order in which they came.
 func (w *World) seats() []*seat {
-	return slices.SortedFunc(maps.Values(w.keepers), func(a, b *seat) int {
+	return sorted.Func(slices.Collect(maps.Values(w.keepers)), func(a, b *seat) int {
 		x, y := a.Spec(), b.Spec()
 		return cmp.Or(len(x.Follows)-len(y.Follows), cmp.Compare(x.Phase, y.Phase), cmp.Compare(x.Priority, y.Priority), cmp.Compare(x.Key, y.Key))
 	})
@@ -126,7 +127,7 @@ func (w *World) Forget() {
 	w.mirror()
 }
 
-func (w *World) mirror() { w.Scene.Mirror(w.away, slices.Sorted(maps.Keys(w.tombstones))) }
+func (w *World) mirror() { w.Scene.Mirror(w.away, sorted.Keys(w.tombstones)) }
 
 // release drops whatever waits for an owner.
 func (w *World) release(id string) {

@@ -139,13 +139,14 @@ func (c *connection) connect() (err error) {
 // await counts its timeout in ticks, so that a page that was frozen meanwhile gets time to hear the answer.
 func await[T any](outcome <-chan T, timeout time.Duration) (value T, answered bool) {
 	const ticks = 4
-	timer := time.NewTimer(timeout / ticks)
+	tick := make(chan struct{}, 1)
+	timer := time.AfterFunc(timeout/ticks, func() { tick <- struct{}{} })
 	defer timer.Stop()
 	for range ticks {
 		select {
 		case value = <-outcome:
 			return value, true
-		case <-timer.C:
+		case <-tick:
 			timer.Reset(timeout / ticks)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"savestone/coordinator"
+	"savestone/internal/sorted"
 )
 
 // Memory is a Backend that lasts as long as the program.
@@ -22,7 +23,7 @@ func NewMemory() *Memory {
 func (m *Memory) Keys(prefix string) func() ([]string, error) {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(m.Records)), maps.Keys(m.Tips))
 	keys = slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, prefix) })
-	slices.Sort(keys)
+	sorted.Func(keys, strings.Compare)
 	return func() ([]string, error) { return keys, nil }
 }
 

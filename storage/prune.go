@@ -1,8 +1,9 @@
 package storage
 
 import (
-	"maps"
 	"slices"
+
+	"savestone/internal/sorted"
 )
 
 // ledger holds the placement of each generation by revision, or nil where the manifest is unreadable.
@@ -10,7 +11,7 @@ type ledger map[int]*placement
 
 // sort returns, newest first, the generations not known to be damaged and the unreadable ones.
 func (l ledger) sort(pins []Pin) (sound []*placement, unreadable []int) {
-	for _, revision := range slices.Backward(slices.Sorted(maps.Keys(l))) {
+	for _, revision := range slices.Backward(sorted.Keys(l)) {
 		if l[revision] == nil {
 			unreadable = append(unreadable, revision)
 		} else if !slices.Contains(pins, Pin{Damaged, revision}) {

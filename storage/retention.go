@@ -1,6 +1,11 @@
 package storage
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"savestone/internal/sorted"
+)
 
 // DefaultMaxGenerations has room for the recent, the spaced and the usual pins.
 const DefaultMaxGenerations = 16
@@ -68,7 +73,7 @@ func retain(sound []*placement, unreadable []int, pins []Pin, limit int, spare b
 	for _, p := range sound[:min(len(sound), 2)] {
 		keep(p.revision)
 	}
-	for _, pin := range slices.SortedStableFunc(slices.Values(pins), func(a, b Pin) int { return int(a.Reason) - int(b.Reason) }) {
+	for _, pin := range sorted.Func(slices.Clone(pins), func(a, b Pin) int { return cmp.Or(int(a.Reason)-int(b.Reason), b.Revision-a.Revision) }) {
 		keep(pin.Revision)
 	}
 	for _, revision := range unreadable[:min(len(unreadable), damagedGenerations)] {

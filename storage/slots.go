@@ -1,9 +1,7 @@
 package storage
 
 import (
-	"maps"
-	"slices"
-	"time"
+	"savestone/internal/sorted"
 )
 
 // Slots keeps generations of saves in a Backend, on behalf of one writer.
@@ -13,7 +11,8 @@ type Slots struct {
 	Backend        Backend
 	MaxBytes       int
 	MaxGenerations int
-	Now            func() time.Time
+	// Now is in milliseconds since 1970. A time.Time here would link in 15 KB of date formatting.
+	Now func() int64
 
 	claims map[string]*claim
 }
@@ -40,7 +39,7 @@ func (s *Slots) All() ([]*View, error) {
 		}
 	}
 	var views []*View
-	for _, slot := range slices.Sorted(maps.Keys(bySlot)) {
+	for _, slot := range sorted.Keys(bySlot) {
 		if view := s.view(slot, bySlot[slot]); view.Newest > 0 {
 			views = append(views, view)
 		}

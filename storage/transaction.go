@@ -25,7 +25,7 @@ type transaction struct {
 
 func (t *transaction) submit() (wait func() (int, error)) {
 	c, w := t.claim, t.write
-	p := &placement{revision: t.after + 1, writtenAt: int(max(t.slots.Now().Unix(), 0)), pins: c.pins}
+	p := &placement{revision: t.after + 1, writtenAt: int(max(t.slots.Now()/1000, 0)), pins: c.pins}
 	if w.Replaces != Loaded {
 		p.pins = withPin(p.pins, w.Replaces, t.after)
 	}

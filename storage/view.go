@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"savestone/coordinator"
+	"savestone/internal/sorted"
 )
 
 // View is a slot as it stood at one instant. It knows which records there were, and reads them on demand.
@@ -50,7 +51,7 @@ func (v *View) names(k kind) []name {
 			names = append(names, n)
 		}
 	}
-	slices.SortFunc(names, func(a, b name) int {
+	sorted.Func(names, func(a, b name) int {
 		if a.revision != b.revision {
 			return b.revision - a.revision
 		}

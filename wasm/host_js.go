@@ -1,8 +1,6 @@
 package main
 
 import (
-	"time"
-
 	"savestone/coordinator"
 	"savestone/internal/bridge"
 	"savestone/storage"
@@ -22,7 +20,7 @@ func newHost(page bridge.Value) *host {
 	return h
 }
 
-func (h *host) now() time.Time { return time.UnixMilli(int64(h.page.Must("now").Float())) }
+func (h *host) now() int64 { return int64(h.page.Must("now").Float()) }
 
 // Progress is passed on once a slice, and at the end.
 func (h *host) Progress(operation string, done, total float64) {

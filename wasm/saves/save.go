@@ -76,7 +76,7 @@ func (s *Saves) saveOperation(job *save) *operation {
 // head returns an envelope for the present moment, with no sections.
 func (s *Saves) head() (storage.Envelope, error) {
 	currentMap, err := s.Host.Map()
-	return storage.Envelope{Game: s.Game, Version: s.Version, SavedAt: s.Slots.Now().UnixMilli(), Map: currentMap}, err
+	return storage.Envelope{Game: s.Game, Version: s.Version, SavedAt: s.Slots.Now(), Map: currentMap}, err
 }
 
 // waiting returns the queued save whose place job can take, so that a slot has one save in flight and one waiting.

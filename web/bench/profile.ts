@@ -5,6 +5,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Page, Protocol } from 'puppeteer-core';
+import { goFlags } from '../tools/go-flags.js';
 import { projectRoot } from '../tools/server.js';
 import { table } from './figures.js';
 import type { Sample } from './results.js';
@@ -18,7 +19,7 @@ export function buildWithNames(): Uint8Array {
   const folder = mkdtempSync(join(tmpdir(), 'savestone-profile-'));
   try {
     const file = join(folder, 'savestone.wasm');
-    execFileSync('go', ['build', '-trimpath', `-ldflags=-X main.buildID=${id}`, '-o', file, './wasm'], {
+    execFileSync('go', ['build', ...goFlags, `-ldflags=-X main.buildID=${id}`, '-o', file, './wasm'], {
       cwd: projectRoot,
       env: { ...process.env, GOOS: 'js', GOARCH: 'wasm' },
     });

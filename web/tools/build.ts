@@ -7,7 +7,9 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
 import { writeDeclarations } from './declarations.js';
+import { goFlags } from './go-flags.js';
 import { goRoot, goRuntime } from './go-runtime.js';
+import { mergeData } from './merge-data.js';
 import { goComponents, notices, npmComponents } from './notices.js';
 
 const run = promisify(execFile);
@@ -27,6 +29,7 @@ function buildId(): string {
 const id = buildId();
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const banner = `/*! Savestone ${version}. For the software inside it, see THIRD-PARTY-NOTICES.txt. */`;
+const binary = 'dist/savestone.wasm';
 const wasmEnv = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
 
 const bundles: Record<string, BuildOptions & { entryPoints: [string] }> = {
@@ -72,8 +75,10 @@ async function bundle(file: string, options: BuildOptions) {
 }
 
 async function buildBinary() {
-  const flags = ['-trimpath', '-buildvcs=false', `-ldflags=-s -w -X main.buildID=${id}`];
-  await run('go', ['build', ...flags, '-o', 'dist/savestone.wasm', './wasm'], { env: wasmEnv });
+  await run('go', ['build', ...goFlags, `-ldflags=-s -w -X main.buildID=${id}`, '-o', binary, './wasm'], {
+    env: wasmEnv,
+  });
+  writeFileSync(binary, mergeData(readFileSync(binary)));
   return goComponents(wasmEnv);
 }
 
