@@ -2,7 +2,7 @@
 
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
@@ -17,7 +17,6 @@ const run = promisify(execFile);
 /** Covers everything on either side of the bridge, so that a script and a binary can tell if they belong together. */
 function buildId(): string {
   const files = ['coordinator', 'participants', 'storage', 'internal', 'wasm', 'web/src']
-    .filter(existsSync)
     .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
     .filter((file) => /\.(go|ts)$/.test(file) && !file.endsWith('_test.go'));
   const hash = createHash('sha256');
@@ -82,16 +81,15 @@ async function buildBinary() {
   return goComponents(wasmEnv);
 }
 
-const present = Object.entries(bundles).filter(([, options]) => existsSync(options.entryPoints[0]));
-const typed = present
+const typed = Object.entries(bundles)
   .filter(([file]) => /^(savestone|legacy|rescue|panel)\.js$/.test(file))
   .map(([file, options]) => [file.replace('.js', ''), options.entryPoints[0]]);
 
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist/demo', { recursive: true });
 const [linked, built] = await Promise.all([
-  existsSync('wasm') ? buildBinary() : [],
-  Promise.all(present.map(([file, options]) => bundle(file, options))),
+  buildBinary(),
+  Promise.all(Object.entries(bundles).map(([file, options]) => bundle(file, options))),
   writeDeclarations(Object.fromEntries(typed)),
 ]);
 chmodSync('dist/cli.js', 0o755);

@@ -1,7 +1,7 @@
 // Collects the licences of the code that is linked into dist/, from the licence files that came with it.
 
 import { execFile } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { Metafile } from 'esbuild';
@@ -35,9 +35,9 @@ export function npmComponents(bundles: Metafile[]): Component[] {
 }
 
 function licenceOf({ name, folder }: Component): string {
-  // Homebrew keeps Go's licence one folder above GOROOT.
-  const places = folder === goRoot ? [folder, join(folder, '..')] : [folder];
-  for (const place of places) {
+  // Packagers move Go's licence out of GOROOT. The Go team's vendored modules carry the same one.
+  const places = folder === goRoot ? ['.', '..', 'src/vendor/golang.org/x/crypto'] : ['.'];
+  for (const place of places.map((path) => join(folder, path)).filter(existsSync)) {
     const files = readdirSync(place).filter((file) => /^(licen[cs]e|copying|notice)(\.(md|txt))?$/i.test(file));
     if (files.length) return files.map((file) => readFileSync(join(place, file), 'utf8').trim()).join('\n\n');
   }
