@@ -15,7 +15,7 @@ const milliseconds = (time: unknown) => (typeof time === 'string' ? Date.parse(t
 const time = rule(
   'a time since 1970, such as "2030-01-31T12:00:00Z"',
   (value) =>
-    (typeof value !== 'string' || /T.*(Z|[+-]\d\d:\d\d)$/.test(value)) &&
+    (typeof value !== 'string' || /^\+?\d{4,6}-\d\d-\d\d[T ].*(Z|[+-]\d\d:?\d\d)$/.test(value)) &&
     !rules.integer(0, Number.MAX_SAFE_INTEGER)(milliseconds(value)),
 );
 
@@ -65,7 +65,8 @@ export function pack(engine: Engine, file: Uint8Array, maxBytes?: number): Uint8
   const { game, version, savedAt, map, meta, thumbnail, sections } = document;
   if (meta) checkOptions('meta', meta, contentRules);
   if (thumbnail) checkOptions('thumbnail', thumbnail, { ...contentRules, type: text, data: text }, ['type']);
-  for (const name of [game, map, thumbnail?.type]) rules.checkStorable('the name', name ?? '');
+  rules.checkName('the game', game);
+  for (const name of [map, thumbnail?.type]) rules.checkStorable('the name', name ?? '');
 
   const save = {
     game,

@@ -85,6 +85,7 @@ test('pack names the mistake in an edit, and writes nothing', () => {
     [{ sections: [{ ...hero, data: { $: 'Bigint', v: '1' } }] }, /section "hero".*"Bigint"/],
     [{ sections: [{ ...hero, data: { $: 'Uint8Array', v: '!' } }] }, /section "hero"/],
     [{ savedAt: '01/02/2024' }, /savedAt must be a time/],
+    [{ game: '' }, /the game must be/],
   ]) {
     const { status, out, err } = cli('pack', JSON.stringify({ ...editable, ...change }));
     assert.deepEqual([status, out], [2, '']);
