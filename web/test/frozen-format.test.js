@@ -73,3 +73,35 @@ frozenTest('a format-1 database loads with its history and displaced section, an
   same(pets.value, ['dragon']);
   same((await saves.save(slot)).revision, 5);
 });
+
+frozenTest("the built-in participants' format-1 sections load", async () => {
+  const blank = () => ({ x: 0, body: { velocity: { x: 0 } } });
+  const despawned = [];
+  let jobs = [];
+  const saves = await openFrozen([
+    actors({ props: ['x', 'body.velocity.x'], spawn: blank, despawn: (_, id) => despawned.push(id) }),
+    health(),
+    currency(),
+    inventory(),
+    statusEffects(),
+    crafting({
+      jobs: () => jobs,
+      setJobs(list) {
+        jobs = list;
+      },
+      recipe: (id) => ({ id, outputs: [] }),
+      now: () => 2000,
+    }),
+  ]);
+  saves.world.add('hero', { ...blank(), health: {}, wallet: {}, inventory: [], statuses: [] });
+  saves.world.add('pot', blank());
+  const file = await (await fixture('format-1-world.savestone')).blob();
+  await saves.import('world', file);
+  const report = await saves.load('world');
+  same([report.status, report.deferred, despawned, jobs], ['ok', ['chest'], ['pot'], frozen.jobs]);
+  saves.world.add('chest', { ...blank(), inventory: [] });
+  for (const [id, owner] of Object.entries(frozen.owners)) same(saves.world.get(id), owner, id);
+
+  const keys = ['actors', 'health', 'currency', 'inventory', 'statusEffects', 'crafting'];
+  same(Object.keys(await rescue.readSave(file)), keys);
+});
