@@ -21,27 +21,27 @@ async function kill(browser) {
 }
 
 /**
- * Returns the last turn that the page acknowledged. Half of the kills follow an acknowledgement at once, when a
- * premature one would show. The rest come at a random point of a later save.
+ * Returns the last turn that the page acknowledged. A third of the kills follow an acknowledgement at once, when a
+ * premature one would show. A third follow a call of `commit`, and the rest come at a random point of a save.
  */
 async function saveUntilKilled(browser, page, firstTurn, random) {
   const lastSure = firstTurn + 1 + random.below(6);
-  const delay = random.below(2) * (random.below(1500) / 1000);
+  const moment = random.pick(['acknowledgement', 'commit', 'any']);
+  const fraction = random.below(1000) / 1000;
   let acknowledged = 0;
   let acknowledgedAt = 0;
   await new Promise((resolve, reject) => {
-    const stalled = setTimeout(() => reject(new Error('saving stalled for two minutes')), 120_000).unref();
+    setTimeout(() => reject(new Error('saving stalled for two minutes')), 120_000).unref();
     page.on('console', (message) => {
       const [word, turn] = message.text().split(' ');
       if (word === 'failed') reject(new Error(message.text()));
+      if (word === 'committing' && moment === 'commit' && acknowledged >= lastSure) resolve();
       if (word !== 'saved') return;
       const saveMs = performance.now() - acknowledgedAt;
       acknowledgedAt = performance.now();
       acknowledged = Number(turn);
-      if (acknowledged !== lastSure) return;
-      clearTimeout(stalled);
-      if (delay) setTimeout(resolve, delay * saveMs);
-      else resolve();
+      if (acknowledged === lastSure && moment === 'acknowledgement') resolve();
+      if (acknowledged === lastSure && moment === 'any') setTimeout(resolve, fraction * saveMs);
     });
     call(page, 'game.js', 'playSaving', firstTurn, bytes).catch(reject);
   });

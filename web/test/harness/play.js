@@ -1,5 +1,6 @@
 // Tests that leave pages, come back to them and break things under them.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { browserTest } from './index.js';
 
 /** Runs `body` in a page with the globals of playing.js, which a navigation takes away. */
@@ -25,6 +26,7 @@ export async function leaveAndGoBack(page, meanwhile) {
   // Puppeteer's `goBack` waits for a load event, which a cached page does not fire in Firefox.
   await page.evaluate(() => void setTimeout(() => history.back()));
   const isBack = () => page.evaluate((url) => location.href === url && document.readyState === 'complete', url);
-  while (!(await isBack().catch(() => page.isClosed()))) await new Promise((resolve) => setTimeout(resolve, 20));
+  // A question that reaches the page that is being left may fail, or never be answered.
+  while (!(await Promise.race([isBack().catch(() => page.isClosed()), sleep(500)]))) await sleep(20);
   return page.evaluate(() => globalThis.wasHere === true);
 }

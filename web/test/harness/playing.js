@@ -2,6 +2,9 @@
 
 import * as faults from './faults.js';
 
+// A test may open the game dozens of times, and compiling is most of what that costs.
+const wasm = await WebAssembly.compile(await (await fetch('/dist/savestone.wasm')).arrayBuffer());
+
 async function until(condition) {
   for (const end = performance.now() + 30_000; !(await condition()); await sleep(2)) {
     check(performance.now() < end, `this never came true: ${condition}`);
@@ -11,7 +14,7 @@ async function until(condition) {
 /** Opens the game with one participant, `hero`, and records its `save` events unless `listen` is false. */
 async function play(value, { listen = true, ...options } = {}) {
   const hero = holder('hero', value);
-  const saves = await start([hero], options);
+  const saves = await start([hero], { wasm, ...options });
   const reports = [];
   if (listen) saves.on('save', (report) => reports.push(report));
   return { hero, saves, reports };

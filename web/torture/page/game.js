@@ -1,6 +1,7 @@
 // A game that saves with Savestone.
 
 import { openSaves } from 'savestone';
+import { intercept } from '../../test/harness/faults.js';
 import { emptyState, participantsOf, stateAt, turnOf } from './state.js';
 
 const state = emptyState();
@@ -23,8 +24,12 @@ export function playUnsaved(turn, bytes) {
   Object.assign(state, stateAt(turn, bytes));
 }
 
-/** Saves turn after turn without a pause, and tells the harness of each one that resolves. */
+/** Saves turn after turn without a pause, and tells the harness as each one commits and resolves. */
 export function playSaving(firstTurn, bytes) {
+  intercept(IDBTransaction.prototype, 'commit', (commit) => {
+    console.log('committing');
+    commit();
+  });
   const play = async () => {
     for (let turn = firstTurn; ; turn++) {
       Object.assign(state, stateAt(turn, bytes));
