@@ -8,6 +8,7 @@ require (
 	github.com/hack-pad/safejs v0.1.0
 	github.com/klauspost/compress v1.21.0
 	github.com/norunners/vert v0.0.0-20221203075838-106a353d42dd
+	pgregory.net/rapid v1.3.0
 )
 
 require (

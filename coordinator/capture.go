@@ -42,9 +42,38 @@ func (s Snapshot) Keys() map[string]bool {
 	return keys
 }
 
-// Incomplete reports whether a participant was omitted or failed, so that Compose will want its last section.
-func (s Snapshot) Incomplete() bool {
-	return slices.ContainsFunc(s, func(s shot) bool { return s.omitted || s.err != nil })
+// Gaps returns the keys that were omitted or failed, for which Compose will want an earlier section.
+func (s Snapshot) Gaps() (keys []string) {
+	for _, shot := range s {
+		if shot.gap() {
+			keys = append(keys, shot.spec.Key)
+		}
+	}
+	return keys
+}
+
+func (s shot) gap() bool { return s.omitted || s.err != nil || s.draft == nil && s.spec.Required }
+
+// Fresh returns the keys whose participants answered, even if with nothing to write.
+func (s Snapshot) Fresh() map[string]bool {
+	keys := make(map[string]bool, len(s))
+	for _, shot := range s {
+		if !shot.gap() {
+			keys[shot.spec.Key] = true
+		}
+	}
+	return keys
+}
+
+// Covers reports whether storing s makes it needless to store an earlier snapshot: s has everything that one
+// has, and is not bound to fail where that one would succeed.
+func (s Snapshot) Covers(earlier Snapshot) bool {
+	fresh := s.Fresh()
+	return (!s.doomed() || earlier.doomed()) && !slices.ContainsFunc(earlier, func(e shot) bool { return !e.gap() && !fresh[e.spec.Key] })
+}
+
+func (s Snapshot) doomed() bool {
+	return slices.ContainsFunc(s, func(s shot) bool { return s.spec.Required && s.gap() && !s.omitted })
 }
 
 // Past is what earlier saves and loads contribute to a capture.

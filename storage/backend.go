@@ -1,6 +1,10 @@
 package storage
 
-import "errors"
+import (
+	"errors"
+
+	"savestone/coordinator"
+)
 
 // Backend is an ordered store of small records. Its errors carry a code: Unavailable, Quota or Conflict.
 //
@@ -29,12 +33,16 @@ type Batch struct {
 	OldTips []string
 	// NewTip, if set, is added for Slot. The batch fails as Conflict if the slot still has another tip.
 	NewTip, Slot string
+	// While, if set, is a tip without which the batch fails as Conflict. Such a batch cannot outlive its page.
+	While string
 }
 
 type Record struct {
 	Key   string
 	Value []byte
 }
+
+var errRivalTip = coordinator.Conflict.Errorf("the slot has another tip")
 
 // ErrDisconnected is in the chain of a Commit error when nothing was submitted for want of a connection.
 // Keys and Read reconnect by themselves.

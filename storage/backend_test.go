@@ -69,6 +69,14 @@ func testBackend(t *testing.T, connect func(*testing.T) (Backend, Backend)) {
 		}
 	})
 
+	run("a guarded batch applies only while its tip is there", func(t *testing.T, b, rival Backend) {
+		commit(t, rival, &Batch{Put: records("s/1", "s/2"), Slot: "s", NewTip: "s/t/2"})
+		_, err := b.Commit(&Batch{Delete: []string{"s/1"}, While: "s/t/1"})()
+		wantError(t, err, coordinator.Conflict, "")
+		commit(t, b, &Batch{Delete: []string{"s/2"}, While: "s/t/2"})
+		wantKeys(t, b, "", "s/1", "s/t/2")
+	})
+
 	run("of two writers with one tip, one wins", func(t *testing.T, b, rival Backend) {
 		waits := []func() (bool, error){
 			b.Commit(&Batch{Put: records("s/a"), Slot: "s", NewTip: "s/t/a"}),

@@ -12,8 +12,14 @@ type claim struct {
 	// tips are the states of the slot that this writer may write over: the one that it loaded or last saved, and
 	// those of its writes whose outcome it does not know. An empty slot has revision 0.
 	tips []name
+	// confirmed is the revision that it last loaded or knows that it saved.
+	confirmed int
 	// pins go into the next manifest.
 	pins []Pin
+	// lineage is that of the state last loaded or submitted.
+	lineage any
+	// hollow is a revision that shared records with a slot deleted under it. The next write removes it.
+	hollow int
 	// ledger is complete if surveyed is set.
 	ledger   ledger
 	surveyed bool
@@ -46,7 +52,7 @@ func (v *View) claimed() *claim {
 // Vanished reports whether the slot is empty although this writer had loaded or saved something in it.
 func (v *View) Vanished() bool {
 	c := v.slots.claims[v.Slot]
-	return v.Newest == 0 && c != nil && c.tips[0].revision > 0
+	return v.Newest == 0 && c != nil && c.confirmed > 0
 }
 
 // Pins returns the pins in force, as far as the generations read so far tell.
@@ -60,14 +66,16 @@ func (v *View) Pins() []Pin {
 	return v.placements[slices.Max(slices.Collect(maps.Keys(v.placements)))].pins
 }
 
+// newClaim returns a claim with no tips, which gives no right yet.
 func (v *View) newClaim() *claim {
-	return &claim{tips: []name{v.tip()}, pins: v.Pins(), ledger: maps.Clone(v.placements), surveyed: v.Newest == 0}
+	return &claim{pins: v.Pins(), ledger: maps.Clone(v.placements), surveyed: v.Newest == 0}
 }
 
 // Claim records that the game now runs on g, which is nil for an empty slot. From then on the slot may be
 // written, until another writer does. Each reason pins g, and the skipped revisions are pinned as damaged.
 func (v *View) Claim(g *Generation, skipped []int, reasons ...Reason) {
 	c := v.newClaim()
+	c.tips, c.confirmed = []name{v.tip()}, v.Newest
 	v.slots.hold(v.Slot, c)
 	if g == nil {
 		return
@@ -155,6 +163,13 @@ func (s *Slots) Claims(slot string) bool { return s.claims[slot] != nil }
 func (s *Slots) Settled(slot string) bool { return s.Claims(slot) && s.claims[slot].settled() }
 
 func (c *claim) settled() bool { return len(c.tips) == 1 && c.homes != nil }
+
+// SetLineage says which Write.Lineage continues the slot's newest generation. nil means that none does.
+func (s *Slots) SetLineage(slot string, lineage any) {
+	if c := s.claims[slot]; c != nil {
+		c.lineage = lineage
+	}
+}
 
 // Release gives up the claim on a slot.
 func (s *Slots) Release(slot string) { delete(s.claims, slot) }

@@ -47,6 +47,8 @@ func (d *IndexedDB) Close() {
 type requests struct {
 	transaction, records, tips bridge.Value
 	err                        error
+	// held means that a request's callback may yet abort the transaction, so it cannot be committed at once.
+	held bool
 }
 
 func (r *requests) call(on bridge.Value, method string, args ...any) (result bridge.Value) {
@@ -59,6 +61,25 @@ func (r *requests) call(on bridge.Value, method string, args ...any) (result bri
 // beginning returns the range of keys that begin with prefix. Keys are ASCII.
 func (r *requests) beginning(prefix string) bridge.Value {
 	return r.call(bridge.Global.Get("IDBKeyRange"), "bound", prefix, prefix+"\x7f")
+}
+
+// require aborts the transaction, and sets missing, unless the tip exists.
+func (r *requests) require(tip string, missing *bool) {
+	count := r.call(r.tips, "count", tip)
+	if r.held = true; r.err != nil {
+		return
+	}
+	var release func()
+	answered, release := bridge.Func(func(func(int) bridge.Value) any {
+		if n, err := count.Try("result"); err == nil && !n.Nil() && !n.Truthy() {
+			*missing = true
+			r.transaction.Call("abort")
+		}
+		release()
+		return nil
+	})
+	count.Set("onsuccess", answered)
+	count.Set("onerror", answered)
 }
 
 // errSilent is the outcome of a transaction that neither completed nor aborted in time.
@@ -99,7 +120,7 @@ func (d *IndexedDB) transact(mode string, timeout time.Duration, fill func(*requ
 	r.transaction.Set("oncomplete", settle)
 	r.transaction.Set("onabort", settle)
 	// Without an explicit commit, a transaction dies with its page. If it cannot be had, the automatic one remains.
-	if mode == "readwrite" {
+	if mode == "readwrite" && !r.held {
 		r.transaction.Call("commit")
 	}
 	return func() error {
@@ -212,7 +233,11 @@ func (d *IndexedDB) Commit(b *Batch) func() (bool, error) {
 		timeout += time.Duration(len(record.Value)) * time.Microsecond
 	}
 	var found []bridge.Value
+	var moved bool
 	wait := d.transact("readwrite", timeout, func(r *requests) {
+		if b.While != "" {
+			r.require(b.While, &moved)
+		}
 		// Firefox may stop a closing page's script at any point. So nothing is overwritten, and deletes come last.
 		for _, record := range b.Put {
 			r.call(r.records, "add", record.Value, record.Key)
@@ -235,7 +260,9 @@ func (d *IndexedDB) Commit(b *Batch) func() (bool, error) {
 		}
 	})
 	return func() (bool, error) {
-		if err := wait(); err != nil {
+		if err := wait(); moved {
+			return false, errRivalTip
+		} else if err != nil {
 			return false, d.explain(b, err, timeout)
 		}
 		return slices.ContainsFunc(found, func(count bridge.Value) bool {
@@ -257,7 +284,7 @@ func (d *IndexedDB) explain(b *Batch, err error, timeout time.Duration) error {
 		d.transact("readwrite", timeout, func(r *requests) { r.call(r.records, "delete", "") })()
 		return coordinator.Quota.Errorf("the disk or this site's storage is full, so nothing was stored; earlier saves are whole. Free some space, or export the game")
 	case name == "ConstraintError", name == "AbortError" && d.hasRivalTip(b):
-		return coordinator.Conflict.Errorf("the slot has another tip")
+		return errRivalTip
 	}
 	return unavailable("aborted the write", err)
 }

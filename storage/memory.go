@@ -41,11 +41,14 @@ func (m *Memory) Commit(b *Batch) func() (bool, error) {
 }
 
 func (m *Memory) apply(b *Batch) (replaced bool, err error) {
+	if _, exists := m.Tips[b.While]; b.While != "" && !exists {
+		return false, errRivalTip
+	}
 	for key, slot := range m.Tips {
 		if slices.Contains(b.OldTips, key) {
 			replaced = true
 		} else if b.NewTip != "" && slot == b.Slot {
-			return false, coordinator.Conflict.Errorf("the slot has another tip")
+			return false, errRivalTip
 		}
 	}
 	for _, record := range b.Put {

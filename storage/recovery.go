@@ -2,10 +2,30 @@ package storage
 
 import (
 	"io"
+	"maps"
 	"slices"
 
 	"savestone/coordinator"
 )
+
+// Steadily calls read, and again on a fresh view if what looked like damage may have been another tab removing
+// records after they were listed. It returns the view and the error of the last call.
+func (v *View) Steadily(read func(*View) error) (*View, error) {
+	for attempt := 1; ; attempt++ {
+		err := read(v)
+		if !v.suspect || attempt == 3 || coordinator.CodeOf(err) == coordinator.Unavailable {
+			return v, err
+		}
+		again, lookErr := v.slots.Look(v.Slot)()
+		if lookErr != nil {
+			return v, lookErr
+		}
+		if maps.EqualFunc(v.records, again.records, slices.Equal) {
+			return v, err
+		}
+		v = again
+	}
+}
 
 // Find returns the given revision or, for 0, the newest generation that is not damaged, with the revisions skipped
 // on the way to it. use, if set, may find further damage. Any other error ends the search: only damage causes a

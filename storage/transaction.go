@@ -26,8 +26,10 @@ type transaction struct {
 func (t *transaction) submit() (wait func() (int, error)) {
 	c, w := t.claim, t.write
 	p := &placement{revision: t.after + 1, writtenAt: int(max(t.slots.Now()/1000, 0)), pins: c.pins}
-	if w.Replaces != Loaded {
-		p.pins = withPin(p.pins, w.Replaces, t.after)
+	if w.Lineage == nil {
+		p.pins = withPin(p.pins, BeforeImport, t.after)
+	} else if w.Lineage != c.lineage {
+		p.pins = withPin(p.pins, BeforeOverwrite, t.after)
 	}
 	t.putBodies(p)
 	t.put(name{kind: manifestKind, revision: p.revision}, split(p.encode(w.Envelope.head())))
@@ -48,28 +50,28 @@ func (t *transaction) submit() (wait func() (int, error)) {
 
 	tip := name{tipKind, p.revision, rand.IntN(1 << 48)}
 	t.Slot, t.NewTip = w.Slot, tip.stem(t.prefix)
-	held := t.slots.claims[w.Slot]
-	c.tips, c.pins = append(c.tips, tip), p.pins
+	held, before := t.slots.claims[w.Slot], *c
+	c.tips, c.pins, c.lineage = append(c.tips, tip), p.pins, w.Lineage
 	t.slots.hold(w.Slot, c)
 	commit := t.slots.Backend.Commit(&t.Batch)
 	return func() (int, error) {
 		replaced, err := commit()
 		if err != nil {
-			t.fail(tip, held, err)
+			t.fail(tip, held, &before, err)
 			if coordinator.CodeOf(err) == coordinator.Conflict {
 				err = Conflict(w.Slot)
 			}
 			return 0, err
 		}
 		c.tips = c.tips[slices.Index(c.tips, tip):]
-		c.ledger, c.surveyed = ledger, complete
+		c.ledger, c.surveyed, c.confirmed = ledger, complete, p.revision
 		c.settle(w.Envelope, p)
 		if !replaced && t.after > 0 {
 			// The slot was deleted meanwhile, or its tip was lost. Trust nothing that was known of it.
 			c.surveyed = false
 			clear(c.ledger)
 			if t.shares {
-				c.homes = nil
+				c.homes, c.hollow = nil, p.revision
 				return 0, errEmptied
 			}
 		}
@@ -77,16 +79,19 @@ func (t *transaction) submit() (wait func() (int, error)) {
 	}
 }
 
-// fail takes back the tip of a write that is known not to have landed.
-func (t *transaction) fail(tip name, held *claim, err error) {
+// fail takes back what submit did to the claim, if the write is known not to have landed.
+func (t *transaction) fail(tip name, held, before *claim, err error) {
+	c := t.claim
 	if errors.Is(err, ErrUndecided) {
+		c.surveyed = false
 		return
 	}
-	c := t.claim
-	c.tips = slices.DeleteFunc(c.tips, func(own name) bool { return own == tip })
+	if c.tips[len(c.tips)-1] == tip {
+		c.pins, c.lineage = before.pins, before.lineage
+	}
 	// An overwrite that failed earns no claim.
-	if held != c && len(c.tips) == 1 {
-		if t.slots.Release(t.Slot); held != nil {
+	if c.tips = slices.DeleteFunc(c.tips, func(own name) bool { return own == tip }); len(c.tips) == 0 {
+		if t.slots.Release(t.Slot); held != nil && held != c {
 			t.slots.hold(t.Slot, held)
 		}
 	}
@@ -98,22 +103,25 @@ func (t *transaction) put(n name, parts [][]byte) {
 	}
 }
 
-// putBodies stores each body, or finds it a home that the generations it must be independent of do not use.
+// putBodies stores each body, or shares it with the generation before last. An older one would not do: another
+// tab on a full disk may be removing it.
 func (t *transaction) putBodies(p *placement) {
-	taken := map[name]bool{}
-	if t.view != nil {
-		sound, _ := t.claim.ledger.sort(p.pins)
-		for _, neighbour := range append(sound[:min(len(sound), 1)], t.claim.ledger[t.after]) {
+	shareable := map[name]bool{}
+	if sound, _ := t.claim.ledger.sort(p.pins); t.view != nil && len(sound) > 1 {
+		for _, n := range sound[1].bodies {
+			shareable[n] = true
+		}
+		for _, neighbour := range []*placement{sound[0], t.claim.ledger[t.after]} {
 			if neighbour != nil {
 				for _, n := range neighbour.bodies {
-					taken[n] = true
+					delete(shareable, n)
 				}
 			}
 		}
 	}
 	for i, body := range t.write.Envelope.Bodies() {
 		homes := t.claim.homes[body]
-		if at := slices.IndexFunc(homes, func(n name) bool { return t.view != nil && !taken[n] && t.view.holds(n, body) }); at >= 0 {
+		if at := slices.IndexFunc(homes, func(n name) bool { return shareable[n] && t.view.holds(n, body) }); at >= 0 {
 			p.bodies, t.shares = append(p.bodies, homes[at]), true
 			continue
 		}

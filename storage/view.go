@@ -22,6 +22,8 @@ type View struct {
 	placements map[int]*placement
 	// verified spares a body that several generations share from being read for each.
 	verified map[name]*Body
+	// suspect is set once a record has been found missing or damaged.
+	suspect bool
 }
 
 func (s *Slots) view(slot string, keys []string) *View {
@@ -89,6 +91,7 @@ func (v *View) manifest(revision int) (*placement, []byte, error) {
 	if err == nil {
 		v.placements[revision] = p
 	}
+	v.suspect = v.suspect || err != nil
 	return p, head, err
 }
 
@@ -125,6 +128,7 @@ func (v *View) Read(revision int, pause coordinator.Pause) (*Generation, error) 
 	g.Envelope = e
 	for i, body := range bodies {
 		damage := body.Verify(pause)
+		v.suspect = v.suspect || damage != nil
 		switch {
 		case damage == nil:
 			v.verified[p.bodies[i]] = body

@@ -14,8 +14,9 @@ type Write struct {
 	Displaced []Section
 	// Overwrite allows writing over a generation that this writer has not loaded or saved.
 	Overwrite bool
-	// Replaces, if not Loaded, is the reason for pinning the generation that this one follows.
-	Replaces Reason
+	// Lineage is any comparable value that stands for a playthrough. When it differs from that of the generation
+	// that this one follows, that generation is pinned. An import has none.
+	Lineage any
 	// Superseded withdraws the request, if it is set before the request is submitted.
 	Superseded bool
 	// Pruned is set if spare history had to go to make room.
@@ -73,6 +74,7 @@ func (v *View) prepare(overwrite bool) (*claim, error) {
 	if c == nil {
 		c = v.newClaim()
 	}
+	delete(ledger, c.hollow)
 	c.ledger, c.surveyed = ledger, true
 	return c, nil
 }
@@ -87,9 +89,6 @@ func (v *View) write(w *Write) (int, error) {
 	}
 	if w.Superseded {
 		return 0, ErrSuperseded
-	}
-	if v.claimed() == nil && w.Replaces == Loaded {
-		w.Replaces = BeforeOverwrite
 	}
 	t := &transaction{slots: v.slots, claim: c, write: w, prefix: v.prefix, after: v.Newest, view: v}
 	for _, tip := range v.names(tipKind) {
@@ -119,8 +118,12 @@ func (v *View) makeRoom() (*View, error) {
 	}
 	// No tip is swapped, because a full disk would refuse even that. What goes is older than anything that a
 	// rival writer could be sharing.
-	if doomed := v.leftovers(c.ledger.prune(c.pins, v.slots.MaxGenerations, false)); len(doomed) > 0 {
-		if _, err := v.slots.Backend.Commit(&Batch{Delete: doomed})(); err != nil {
+	batch := &Batch{Delete: v.leftovers(c.ledger.prune(c.pins, v.slots.MaxGenerations, false))}
+	if tip := v.tip(); tip.index >= 0 {
+		batch.While = tip.stem(v.prefix)
+	}
+	if len(batch.Delete) > 0 {
+		if _, err := v.slots.Backend.Commit(batch)(); err != nil && coordinator.CodeOf(err) != coordinator.Conflict {
 			return nil, err
 		}
 	}

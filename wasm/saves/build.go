@@ -12,14 +12,14 @@ const hastyAbove = 1 << 20
 
 // build turns a snapshot into an envelope and fills in job.write. last is the slot's newest generation, or nil.
 // With no pause it waits for nothing.
-func (s *Saves) build(job *save, last *content, report *coordinator.Report, pause coordinator.Pause) (*content, error) {
-	run := job.run
+func (s *Saves) build(job *save, run *playthrough, last *content, report *coordinator.Report, pause coordinator.Pause) (*content, error) {
 	sections, err := job.snapshot.Compose(coordinator.Past{
 		Carry: run.carry(job.snapshot.Keys()),
 		Last: func(key string) (coordinator.Section, bool) {
-			section, _, found := last.find(key)
+			// The slot may hold another playthrough, whose sections do not belong with this one's.
+			section, _, found := run.latest.find(key)
 			if !found {
-				section, _, found = run.latest.find(key)
+				section, _, found = last.find(key)
 			}
 			return section, found
 		},
@@ -44,7 +44,7 @@ func (s *Saves) build(job *save, last *content, report *coordinator.Report, paus
 	}
 
 	w := &job.write
-	w.Slot, w.Envelope, w.Overwrite, w.Displaced = job.Slot, &envelope, job.Overwrite, nil
+	w.Slot, w.Envelope, w.Overwrite, w.Lineage, w.Displaced = job.Slot, &envelope, job.Overwrite, job.lineage, nil
 	if job.Slot == run.origin {
 		w.Displaced = slices.Clip(run.owed)
 	}
@@ -55,9 +55,6 @@ func (s *Saves) build(job *save, last *content, report *coordinator.Report, paus
 			return nil, err
 		}
 		w.Displaced = append(w.Displaced, stored)
-	}
-	if memory := s.memory(job.Slot); memory.run != nil && memory.run != run {
-		w.Replaces = storage.BeforeOverwrite
 	}
 	return built, nil
 }
@@ -123,14 +120,14 @@ func (p *packing) pack(e *storage.Envelope, sections []coordinator.Section, repo
 
 func (p *packing) section(section coordinator.Section) (stored storage.Section, err error) {
 	stored = storage.Section{Key: section.Key, Version: section.Version, Required: section.Required}
-	for i, known := range p.known {
-		if i > 0 && known == p.known[i-1] {
-			continue
-		}
-		if old, body, found := known.find(section.Key); found && body != nil && section.Payload.Equal(old.Payload) {
+	var tried *storage.Body
+	for _, known := range p.known {
+		old, body, _ := known.find(section.Key)
+		if body != nil && body != tried && section.Payload.Equal(old.Payload) {
 			stored.Body = body
 			break
 		}
+		tried = body
 	}
 	if stored.Body == nil {
 		if stored.Body, err = storage.Pack(section.Payload, p.limit, p.hasty, p.pause); err != nil {

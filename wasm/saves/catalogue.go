@@ -27,19 +27,36 @@ func look[T any](s *Saves, op operation, done func(T, error), work func(*storage
 	}, done)
 }
 
+// read queues work that only reads generations, and so can be repeated if another tab changes the slot under it.
+func read[T any](s *Saves, slot string, done func(T, error), work func(*storage.View) (T, error)) {
+	look(s, operation{slot: slot}, done, func(view *storage.View) (value T, err error) {
+		_, err = view.Steadily(func(view *storage.View) (err error) {
+			value, err = work(view)
+			return err
+		})
+		return value, err
+	})
+}
+
 // List describes the generation that a load of each slot would use. If it has to fall back, the slot is damaged.
 func (s *Saves) List(done func([]Info, error)) {
 	ask(s, operation{}, func() (list []Info, err error) {
 		views, err := s.Slots.All()
 		for _, view := range views {
-			g, skipped, err := view.Find(0, s.Host.Pause, nil)
-			if storage.IsDamage(err) {
-				g, err = view.Read(view.Newest, s.Host.Pause)
-			}
+			var g *storage.Generation
+			var skipped []int
+			view, err := view.Steadily(func(view *storage.View) (err error) {
+				if g, skipped, err = view.Find(0, s.Host.Pause, nil); storage.IsDamage(err) {
+					g, err = view.Read(view.Newest, s.Host.Pause)
+				}
+				return err
+			})
 			if coordinator.CodeOf(err) == coordinator.Unavailable {
 				return nil, err
 			}
-			list = append(list, describe(view, g, len(skipped) > 0))
+			if view.Newest > 0 {
+				list = append(list, describe(view, g, len(skipped) > 0))
+			}
 		}
 		return list, err
 	}, done)
@@ -47,7 +64,7 @@ func (s *Saves) List(done func([]Info, error)) {
 
 // History describes a slot's generations, newest first.
 func (s *Saves) History(slot string, done func([]Info, error)) {
-	look(s, operation{slot: slot}, done, func(view *storage.View) (list []Info, err error) {
+	read(s, slot, done, func(view *storage.View) (list []Info, err error) {
 		for _, revision := range view.Revisions() {
 			g, err := view.Read(revision, s.Host.Pause)
 			if coordinator.CodeOf(err) == coordinator.Unavailable {

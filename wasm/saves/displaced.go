@@ -67,9 +67,7 @@ func (s *Saves) RestoreDisplaced(slot, id string, options RestoreOptions, done f
 		saved.Version = s.Version
 		if _, err = s.restore(saved, []coordinator.Participant{reader}, options, result, s.Host.Pause); err == nil {
 			// The next save replaces whatever the section's key held, so that generation is pinned.
-			if s.memory(slot).run != nil {
-				s.memory(slot).run = &playthrough{}
-			}
+			s.Slots.SetLineage(slot, nil)
 		}
 		return nil, err
 	})

@@ -58,7 +58,7 @@ func (s *Saves) load(request LoadRequest, result *Result) (*storage.View, error)
 		result.Empty = true
 		s.run = s.playthrough().interrupted()
 		view.Claim(nil, nil)
-		s.remember(request.Slot, nil, nil)
+		s.remember(request.Slot, nil)
 		return view, nil
 	}
 	if g != nil {
@@ -81,7 +81,8 @@ func (s *Saves) load(request LoadRequest, result *Result) (*storage.View, error)
 	}
 	view.Claim(g, result.Skipped, pins...)
 	s.run = &playthrough{origin: request.Slot, latest: current, carried: slices.Concat(result.Unrecognised, result.Unapplied)}
-	s.remember(request.Slot, current, s.run)
+	s.Slots.SetLineage(request.Slot, s.run)
+	s.remember(request.Slot, current)
 	return view, nil
 }
 
@@ -90,20 +91,19 @@ func (s *Saves) find(request LoadRequest, result *Result) (view *storage.View, g
 	if view, err = s.Slots.Look(request.Slot)(); err != nil {
 		return nil, nil, nil, err
 	}
-	for attempt := 1; view.Newest > 0 || request.Revision > 0; attempt++ {
+	view, err = view.Steadily(func(view *storage.View) (err error) {
+		if g, saved, result.Skipped = nil, nil, nil; view.Newest == 0 && request.Revision == 0 {
+			return nil
+		}
 		g, result.Skipped, err = view.Find(request.Revision, s.Host.Pause, func(g *storage.Generation) (err error) {
 			if err = s.check(g.Envelope); err == nil {
 				saved, err = s.unpack(g.Envelope, s.Host.Pause)
 			}
 			return err
 		})
-		if attempt < 3 && (len(result.Skipped) > 0 || storage.IsDamage(err)) {
-			// Records that another tab pruned after they were listed are not damage.
-			if again, _ := s.Slots.Look(request.Slot)(); again != nil && again.Newest != view.Newest {
-				view = again
-				continue
-			}
-		}
+		return err
+	})
+	if g != nil || err != nil {
 		if storage.IsDamage(err) && request.Salvage {
 			g, saved, err = s.salvage(view, request.Revision, &result.Report)
 		} else if err == nil && len(result.Skipped) > 0 {
@@ -117,7 +117,6 @@ func (s *Saves) find(request LoadRequest, result *Result) (view *storage.View, g
 		return view, g, saved, err
 	}
 
-	result.Skipped = nil
 	if !s.HasLegacy {
 		return view, nil, nil, nil
 	}

@@ -2,6 +2,7 @@ package saves
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"savestone/coordinator"
@@ -22,6 +23,11 @@ func newContent(e *storage.Envelope, sections []coordinator.Section) *content {
 		c.index[section.Key] = i
 	}
 	return c
+}
+
+func (c *content) add(section coordinator.Section, stored storage.Section) {
+	c.index[section.Key] = len(c.sections)
+	c.sections, c.Sections = append(c.sections, section), append(c.Sections, stored)
 }
 
 // find may be called on nil.
@@ -68,8 +74,10 @@ func sameSections(a, b []storage.Section) bool {
 type playthrough struct {
 	// origin is the slot that was loaded, if any.
 	origin string
-	// latest is what was last loaded or saved, in any slot.
+	// latest holds each key's newest section, whichever slot it was loaded from or saved to.
 	latest *content
+	// capturedBy holds, by key, the number of the save that latest has it from.
+	capturedBy map[string]int
 	// carried holds the sections that were unrecognised or unapplied, and have not been displaced.
 	carried []coordinator.Section
 	// owed holds sections displaced by a save to another slot, which origin must also keep when it is next written.
@@ -102,6 +110,38 @@ func (s *Saves) playthrough() *playthrough {
 	return s.run
 }
 
+// advance takes in a save that has been stored. Saves of different slots may finish out of order, and a save may
+// hold stand-ins, so for each key the newest capture wins.
+func (p *playthrough) advance(job *save, built *content) {
+	capturedBy := map[string]int{}
+	maps.Copy(capturedBy, p.capturedBy)
+	for key := range job.snapshot.Fresh() {
+		capturedBy[key] = max(capturedBy[key], job.number)
+	}
+	merged := newContent(&storage.Envelope{}, nil)
+	for i, section := range built.sections {
+		if _, _, known := p.latest.find(section.Key); capturedBy[section.Key] == job.number || !known && capturedBy[section.Key] == 0 {
+			merged.add(section, built.Sections[i])
+		}
+	}
+	if p.latest != nil {
+		for i, section := range p.latest.sections {
+			if capturedBy[section.Key] != job.number {
+				merged.add(section, p.latest.Sections[i])
+			}
+		}
+	}
+	p.latest, p.capturedBy = merged, capturedBy
+}
+
+// lacks reports whether a save has a gap that only the slot's own last generation could fill.
+func (p *playthrough) lacks(job *save) bool {
+	return slices.ContainsFunc(job.snapshot.Gaps(), func(key string) bool {
+		_, _, found := p.latest.find(key)
+		return !found
+	})
+}
+
 // carry returns the sections to write besides the live ones. A participant that has been unregistered, as when
 // its scene shuts down, does not take its section with it.
 func (p *playthrough) carry(live map[string]bool) []coordinator.Section {
@@ -131,8 +171,6 @@ func (p *playthrough) stopCarrying(sections []coordinator.Section) {
 type slotMemory struct {
 	// last is the slot's newest generation. It is nil if that is not known, or not worth the memory.
 	last *content
-	// run is the playthrough that the slot's newest generation belongs to.
-	run *playthrough
 	// unread means that a load failed before the game's legacy save could be taken over. Although the slot is
 	// empty, writing it would hide that save for ever.
 	unread bool
@@ -151,8 +189,8 @@ func (s *Saves) memory(slot string) *slotMemory {
 // remembered bounds how many slots' contents are held, for a game that saves to a new slot each time.
 const remembered = 3
 
-func (s *Saves) remember(slot string, last *content, run *playthrough) {
-	*s.memory(slot) = slotMemory{last: last, run: run}
+func (s *Saves) remember(slot string, last *content) {
+	*s.memory(slot) = slotMemory{last: last}
 	s.recent = append(slices.DeleteFunc(s.recent, func(other string) bool { return other == slot }), slot)
 	if len(s.recent) > remembered {
 		s.memory(s.recent[0]).last = nil

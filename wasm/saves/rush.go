@@ -1,6 +1,12 @@
 package saves
 
-import "slices"
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"savestone/storage"
+)
 
 // rush is a save that was submitted ahead of its turn.
 type rush struct {
@@ -12,72 +18,128 @@ type rush struct {
 // Claims reports whether an exit save of the slot is possible: it has been loaded or saved by this object.
 func (s *Saves) Claims(slot string) bool { return s.Slots.Claims(slot) && !s.memory(slot).unread }
 
-// Flush submits the newest queued save of each slot before it returns, because the page may have no later task.
-// A save that cannot be rushed stays in the queue, and goes the usual way if the page lives.
+// Flush submits the queued saves before it returns, because the page may have no later task. It skips those that
+// a later one covers. A save that cannot be rushed stays in the queue, and goes the usual way if the page lives.
 func (s *Saves) Flush() {
-	end := slices.IndexFunc(s.queue, func(op *operation) bool { return op.barrier })
-	if end < 0 {
-		end = len(s.queue)
-	}
-	bySlot := map[string][]*operation{}
-	ahead := slices.Clone(s.queue[:end])
-	for _, op := range ahead {
-		if op.save != nil && !op.save.answered {
-			bySlot[op.slot] = append(bySlot[op.slot], op)
+	var jobs []*save
+	for _, op := range s.queue {
+		if op.barrier {
+			break
+		}
+		if op.save != nil && !op.save.answered && (op.save.successor == nil || op.save.rushed != nil) {
+			jobs = append(jobs, op.save)
 		}
 	}
-	for _, op := range ahead {
-		if ops := bySlot[op.slot]; len(ops) > 0 && op == ops[len(ops)-1] && op.save.rushed == nil && s.Claims(op.slot) {
-			s.rush(op, ops[:len(ops)-1])
-		}
+	f := &flush{Saves: s, slots: map[string]*flushedSlot{}, runs: map[*playthrough]*playthrough{}}
+	for i, job := range jobs {
+		next := slices.IndexFunc(jobs[i+1:], func(later *save) bool { return later.Slot == job.Slot })
+		f.take(job, next >= 0 && jobs[i+1+next].covers(&job.capture))
 	}
 }
 
-// rush submits op's save. earlier holds the unfinished saves of the same slot.
-func (s *Saves) rush(op *operation, earlier []*operation) {
-	// The save may be paused half-way, so a copy does the work and takes over its waiters.
-	job := &save{SaveRequest: op.save.SaveRequest, snapshot: op.save.snapshot, envelope: op.save.envelope, run: op.save.run}
-	// last is what the slot will hold if nothing more is submitted; optional means that this would be enough.
-	last, optional := s.memory(job.Slot).last, s.Slots.Settled(job.Slot)
-	unsent := earlier
-	for i, before := range earlier {
-		if before.save.rushed != nil {
-			last, optional, unsent = before.save.rushed.built, true, earlier[i+1:]
+// flush holds the slots and playthroughs as they will be once what has been submitted is stored.
+type flush struct {
+	*Saves
+	slots map[string]*flushedSlot
+	runs  map[*playthrough]*playthrough
+}
+
+type flushedSlot struct {
+	last *content
+	// settled means that last is the slot's newest generation, and that no explicit save is waiting.
+	settled bool
+	// covered holds the saves whose place the next one takes.
+	covered []*save
+	// stuck means that a save has to wait for its turn, and so must those behind it.
+	stuck bool
+}
+
+func (f *flush) take(job *save, covered bool) {
+	if f.slots[job.Slot] == nil {
+		f.slots[job.Slot] = &flushedSlot{last: f.memory(job.Slot).last, settled: f.Slots.Settled(job.Slot), stuck: !f.Claims(job.Slot)}
+	}
+	if f.runs[job.run] == nil {
+		f.runs[job.run] = new(*job.run)
+	}
+	slot, run := f.slots[job.Slot], f.runs[job.run]
+	if job.rushed == nil && !covered {
+		if slot.stuck = slot.stuck || slot.last == nil && run.lacks(job); !slot.stuck {
+			job = f.rush(job, slot, run)
 		}
 	}
-	optional = optional && job.Auto && !slices.ContainsFunc(unsent, func(op *operation) bool { return !op.save.Auto })
-	if last == nil && job.snapshot.Incomplete() {
-		return // The sections to keep would have to be read.
+	if job.rushed != nil {
+		slot.last, slot.settled = job.rushed.built, true
+		run.advance(job, slot.last)
+	} else if !job.Auto {
+		slot.settled = false
+	}
+	if covered {
+		slot.covered = append(slot.covered, job)
+	}
+}
+
+// rush submits a save, and returns what stands for it from now on. The save may be paused half-way, so a copy
+// does the work and takes over its waiters.
+func (f *flush) rush(original *save, slot *flushedSlot, run *playthrough) *save {
+	job := &save{capture: original.capture}
+	for _, earlier := range slices.Backward(slot.covered) {
+		job.inherit(&earlier.capture)
 	}
 	result := &Result{Slot: job.Slot}
-	built, err := s.build(job, last, &result.Report, nil)
+	built, err := f.build(job, run, slot.last, &result.Report, nil)
 	if err != nil {
-		return
+		return original
 	}
-	if optional && built.repeats(last) {
-		supersede(unsent, op.save)
-		return
+	if job.Auto && slot.settled && built.repeats(slot.last) {
+		// It needs no write now, and must not make one after a later save has.
+		supersede(slot.covered, original)
+		slot.covered = []*save{original}
+		run.advance(job, built)
+		return original
 	}
-	job.rushed = &rush{s.Slots.Rush(&job.write), built, result}
-	supersede(append(earlier, op), job)
-	s.queue = slices.Insert(s.queue, slices.Index(s.queue, op)+1, s.saveOperation(job))
+	job.rushed = &rush{sync.OnceValues(f.Slots.Rush(&job.write)), built, result}
+	supersede(append(slot.covered, original), job)
+	slot.covered = nil
+	at := slices.IndexFunc(f.queue, func(op *operation) bool { return op.save == original })
+	f.queue = slices.Insert(f.queue, at+1, f.saveOperation(job))
+	return job
 }
 
-func supersede(ops []*operation, successor *save) {
-	for _, op := range ops {
-		op.save.successor, op.save.write.Superseded = successor, true
+func supersede(earlier []*save, successor *save) {
+	for _, job := range earlier {
+		job.successor, job.write.Superseded = successor, true
 	}
 }
 
-// awaitRush returns nil if the rush failed. The usual way can then reconnect, make room, or say what is wrong.
+// awaitRush returns nil if the rush failed and the usual way is open. That can reconnect, make room, or say what is wrong.
 func (s *Saves) awaitRush(job *save) *Result {
 	r := job.rushed
-	revision, err := r.wait()
-	if err != nil {
+	if r.result.Revision, r.result.Err = r.wait(); r.result.Err == nil {
+		s.stored(job, r.built, r.result)
+	} else if !s.overtaken(job) {
 		job.rushed = nil
 		return nil
 	}
-	r.result.Revision = revision
-	s.stored(job, r.built, r.result)
 	return r.result
+}
+
+// overtaken reports whether a later save of job's slot is stored already. If that cannot be known, it is job's error.
+func (s *Saves) overtaken(job *save) bool {
+	for {
+		at := slices.IndexFunc(s.queue, func(op *operation) bool {
+			return op.slot == job.Slot && op.save != nil && op.save != job && op.save.rushed != nil
+		})
+		if at < 0 {
+			return false
+		}
+		later := s.queue[at].save
+		_, err := later.rushed.wait()
+		if errors.Is(err, storage.ErrUndecided) {
+			job.rushed.result.Err = err
+		} else if err != nil {
+			later.rushed = nil
+			continue
+		}
+		return true
+	}
 }

@@ -21,13 +21,36 @@ type SaveRequest struct {
 	Auto bool
 }
 
-// save is a captured state on its way into a slot.
-type save struct {
+// capture is a state of the game, and what is to be done with it.
+type capture struct {
 	SaveRequest
+	// number orders the captures of one Saves.
+	number   int
 	snapshot coordinator.Snapshot
 	// envelope has everything but the sections and the thumbnail.
 	envelope storage.Envelope
-	run      *playthrough
+	// lineage is the playthrough that was being played, and run the one whose sections are carried.
+	lineage, run *playthrough
+}
+
+// covers reports whether storing c does all that storing an earlier capture of its slot would.
+func (c *capture) covers(earlier *capture) bool {
+	return c.lineage == earlier.lineage && c.snapshot.Covers(earlier.snapshot)
+}
+
+// inherit gives an autosave the menu information of the save whose place it takes.
+func (c *capture) inherit(earlier *capture) {
+	if c.Auto && c.Thumbnail == nil {
+		c.Thumbnail = earlier.Thumbnail
+	}
+	if c.Auto && c.envelope.Meta == nil {
+		c.envelope.Meta = earlier.envelope.Meta
+	}
+}
+
+// save is a capture on its way into a slot.
+type save struct {
+	capture
 	waiters  []func(*Result)
 	answered bool
 
@@ -49,24 +72,25 @@ func (s *Saves) Save(request SaveRequest, done func(*Result)) {
 		return
 	}
 	head.Meta = request.Meta
-	job := &save{SaveRequest: request, snapshot: coordinator.Take(s.participants, request.Omit), envelope: head, run: s.playthrough().into(request.Slot)}
-	job.waiters = append(job.waiters, done)
+	s.captures++
+	job := &save{waiters: []func(*Result){done}}
+	job.capture = capture{request, s.captures, coordinator.Take(s.participants, request.Omit), head, s.playthrough(), s.playthrough().into(request.Slot)}
 
 	if op := s.waiting(job); op != nil {
 		earlier := op.save
-		job.waiters = append(earlier.waiters, done)
-		job.Overwrite, job.Auto = job.Overwrite || earlier.Overwrite, job.Auto && earlier.Auto
-		if request.Auto && job.Thumbnail == nil {
-			job.Thumbnail = earlier.Thumbnail
-		}
-		if request.Auto && job.Meta == nil {
-			job.envelope.Meta = earlier.envelope.Meta
-		}
+		job.inherit(&earlier.capture)
+		job.answerFor(earlier)
 		// Earlier saves may point at this one as their successor, so it keeps its address.
 		*earlier = *job
 		return
 	}
 	s.enqueue(s.saveOperation(job))
+}
+
+// answerFor takes over the waiters of an earlier save that will not be stored, and what they asked for.
+func (job *save) answerFor(earlier *save) {
+	job.waiters = append(earlier.waiters, job.waiters...)
+	job.Overwrite, job.Auto = job.Overwrite || earlier.Overwrite, job.Auto && earlier.Auto
 }
 
 func (s *Saves) saveOperation(job *save) *operation {
@@ -88,9 +112,7 @@ func (s *Saves) waiting(job *save) *operation {
 		if op.slot != job.Slot {
 			continue
 		}
-		// What job leaves out must come from the save before it, so that one has to be written.
-		if i == 0 || op.save == nil || op.save.rushed != nil || op.save.successor != nil || op.save.run != job.run ||
-			job.snapshot.Incomplete() && !slices.Equal(job.Omit, op.save.Omit) || len(job.snapshot) < len(op.save.snapshot) {
+		if i == 0 || op.save == nil || op.save.rushed != nil || op.save.successor != nil || !job.covers(&op.save.capture) {
 			return nil
 		}
 		return op
@@ -104,11 +126,12 @@ func (s *Saves) finish(job *save) {
 	if job.rushed != nil {
 		result = s.awaitRush(job)
 	}
-	if result == nil && job.successor == nil {
+	// A copy made by a rush has no waiters if the original was stored after all.
+	if result == nil && job.successor == nil && len(job.waiters) > 0 {
 		result = s.store(job)
 	}
-	if job.answered = true; result == nil || result.Err != nil && job.successor != nil {
-		job.successor.waiters = append(job.waiters, job.successor.waiters...)
+	if job.answered = true; job.successor != nil && (result == nil || result.Err != nil) {
+		job.successor.answerFor(job)
 		return
 	}
 	for _, done := range job.waiters {
@@ -123,13 +146,15 @@ func (s *Saves) store(job *save) *Result {
 	look := s.Slots.Look(job.Slot)
 	var view *storage.View
 	last := s.memory(job.Slot).last
-	if last == nil && job.snapshot.Incomplete() {
-		if view, result.Err = look(); result.Err != nil {
+	if last == nil && job.run.lacks(job) {
+		if view, result.Err = look(); result.Err == nil {
+			last, result.Err = s.readLast(view)
+		}
+		if result.Err != nil {
 			return result
 		}
-		last = s.readLast(view)
 	}
-	built, err := s.build(job, last, &result.Report, s.Host.Pause)
+	built, err := s.build(job, job.run, last, &result.Report, s.Host.Pause)
 	if view == nil {
 		view, result.Err = look()
 	}
@@ -140,6 +165,7 @@ func (s *Saves) store(job *save) *Result {
 	case s.memory(job.Slot).unread && !job.Overwrite:
 		result.Err = coordinator.Conflict.Errorf("the last load of slot %q failed before the legacy save could be read, and saving now would hide it; load again, or pass overwrite", job.Slot)
 	case job.Auto && built.repeats(last) && view.Current():
+		job.run.advance(job, built)
 		result.Revision = view.Newest
 		result.Say(coordinator.Info, "unchanged", "nothing has changed, so nothing was written")
 	default:
@@ -155,27 +181,30 @@ func (s *Saves) store(job *save) *Result {
 }
 
 // readLast returns the slot's newest whole generation, or nil if it has none that this build can build on.
-func (s *Saves) readLast(view *storage.View) (last *content) {
-	view.Find(0, s.Host.Pause, func(g *storage.Generation) (err error) {
+func (s *Saves) readLast(view *storage.View) (last *content, err error) {
+	_, _, err = view.Find(0, s.Host.Pause, func(g *storage.Generation) (err error) {
 		if g.Version == s.Version {
 			last, err = s.unpack(g.Envelope, s.Host.Pause)
 		}
 		return err
 	})
-	return last
+	if coordinator.CodeOf(err) == coordinator.Unavailable {
+		return nil, err
+	}
+	return last, nil
 }
 
 // stored updates what is remembered after a save has been committed.
 func (s *Saves) stored(job *save, built *content, result *Result) {
 	run := job.run
-	run.latest = built
+	run.advance(job, built)
 	run.stopCarrying(result.Displaced)
 	if job.Slot == run.origin {
 		run.owed = nil
 	} else if run.origin != "" {
 		run.owed = append(run.owed, job.write.Displaced...)
 	}
-	s.remember(job.Slot, built, run)
+	s.remember(job.Slot, built)
 }
 
 // noteLoss says so if a slot is empty for a reason other than never having been saved.

@@ -58,6 +58,8 @@ type Saves struct {
 	queue  []*operation
 	// loads counts the loads in the queue.
 	loads int
+	// captures counts the saves asked for.
+	captures int
 }
 
 // Result is the outcome of a save, load, capture or restore.

@@ -11,7 +11,7 @@ import (
 // Export returns the generation that a load would use, or the given revision. Of a damaged one it returns what
 // is left, so that a slot that fails to load can still be sent to its developer.
 func (s *Saves) Export(slot string, revision int, done func([]byte, error)) {
-	look(s, operation{slot: slot}, done, func(view *storage.View) ([]byte, error) {
+	read(s, slot, done, func(view *storage.View) ([]byte, error) {
 		if view.Newest == 0 {
 			return nil, coordinator.InvalidArgument.Errorf("slot %q is empty, so there is nothing to export", slot)
 		}
@@ -48,7 +48,7 @@ func (s *Saves) Import(slot string, encoded []byte, overwrite bool, done func(In
 		if err != nil {
 			return Info{}, err
 		}
-		revision, err := view.Write(&storage.Write{Slot: slot, Envelope: e, Overwrite: overwrite, Replaces: storage.BeforeImport})
+		revision, err := view.Write(&storage.Write{Slot: slot, Envelope: e, Overwrite: overwrite})
 		if err == nil || errors.Is(err, storage.ErrUndecided) {
 			s.forget(slot)
 		}
