@@ -2,6 +2,7 @@
 
 import type { StoredType } from '../api/saves.js';
 import { Payload } from './payload.js';
+import { isJsonPrimitive, isPlainData, MAX_OBJECTS, SHALLOW } from './plain.js';
 import { Refusal } from './refusal.js';
 import {
   BYTES_KIND,
@@ -33,14 +34,6 @@ const JSON_HEAD = Uint8Array.of(JSON_KIND);
 const STRING_HEAD = Uint8Array.of(STRING_KIND);
 const UNDEFINED = { $: 'undefined' };
 
-/** Ordinary data is shallower than this, and so never pays for the search for cycles. */
-const WATCH_DEPTH = 16;
-/** More objects than any save within the size limit has. Shared references can make a small value this large. */
-const MAX_OBJECTS = 2 ** 25;
-
-const { getPrototypeOf, getOwnPropertySymbols } = Object;
-const { hasOwnProperty: has, propertyIsEnumerable: enumerable } = Object.prototype;
-
 export const hasLoneSurrogate = (text: string) => /\p{Surrogate}/u.test(text);
 
 export function encode(value: unknown, options: EncodeOptions): Payload {
@@ -51,7 +44,7 @@ export function encode(value: unknown, options: EncodeOptions): Payload {
     if (!options.inline && ArrayBuffer.isView(value) && tagger.builtIn(value) === 'Uint8Array') {
       return new Payload(join([Uint8Array.of(BYTES_KIND), value as Uint8Array]), '');
     }
-    tree = tagger.value(value, 1);
+    tree = !options.graph && isPlainData(value) ? value : tagger.value(value, 1);
   } catch (error) {
     throw Refusal.from(error).explain(options.name);
   }
@@ -134,7 +127,8 @@ class Tagger {
     if (typeof value === 'object') {
       if (value === null) return value;
       if (++this.#objects > MAX_OBJECTS) throw new Refusal('repeats shared objects too many times; set graph: true');
-      return depth < WATCH_DEPTH && !this.#referents ? this.#object(value, depth) : this.#watched(value, depth);
+      // Shallow data never pays for the search for cycles.
+      return depth < SHALLOW && !this.#referents ? this.#object(value, depth) : this.#watched(value, depth);
     }
     if (typeof value === 'number') {
       if (Object.is(value, -0)) return { $: 'Number', v: '-0' };
@@ -157,7 +151,7 @@ class Tagger {
     if (depth > MAX_DEPTH) throw Refusal.tooDeep();
     if (this.#referents) {
       referent = new Referent();
-      referent.unfinished = this.#options.classes.has(getPrototypeOf(value));
+      referent.unfinished = this.#options.classes.has(Object.getPrototypeOf(value));
       this.#referents.set(value, referent);
       referent.tree = this.#object(value, depth);
       referent.unfinished = false;
@@ -170,8 +164,8 @@ class Tagger {
   }
 
   #object(value: object, depth: number): unknown {
-    const prototype = getPrototypeOf(value);
-    if (prototype === Object.prototype) return this.#record(value as Node, depth);
+    const prototype = Object.getPrototypeOf(value);
+    if (prototype === Object.prototype) return this.#fields(value as Node, depth, false);
     if (prototype === Array.prototype && Array.isArray(value)) return this.#array(value, depth);
 
     const stored = this.#options.classes.get(prototype);
@@ -182,14 +176,14 @@ class Tagger {
         throw Refusal.from(error).within(value, `<${stored.name}>`);
       }
     }
-    if (prototype === null) return { $: 'Dictionary', v: this.#fields(value as Node, depth) };
-    if (isPlain(value)) return this.#record(value, depth);
+    if (prototype === null) return { $: 'Dictionary', v: this.#fields(value as Node, depth, true) };
+    if (isPlain(value)) return this.#fields(value, depth, false);
     return this.#rich(value, this.builtIn(value), depth);
   }
 
   /** The name of the built-in class that made a value, in any realm. A subclass has none: it would not come back. */
   builtIn(value: object): string | undefined {
-    const prototype = getPrototypeOf(value);
+    const prototype = Object.getPrototypeOf(value);
     if (prototype === Map.prototype) return 'Map';
     if (prototype === Set.prototype) return 'Set';
     if (this.#options.classes.has(prototype)) return undefined;
@@ -199,42 +193,39 @@ class Tagger {
     return maker === name || (maker === 'Buffer' && name === 'Uint8Array') ? name : undefined;
   }
 
-  #record(value: Node, depth: number): unknown {
-    const fields = this.#fields(value, depth);
-    return '$' in value ? { $: 'Object', v: fields } : fields;
-  }
-
-  #fields(value: Node, depth: number): Node {
+  /** With `literal`, a key `$` needs no escape, because the result goes inside a tagged object. */
+  #fields(value: Node, depth: number, literal: boolean): Node {
     let copy = value;
-    let key = '';
-    try {
-      for (key in value) {
-        if (!has.call(value, key)) continue;
+    let dollar = false;
+    for (const key in value) {
+      // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes exactly this form free inside for-in.
+      if (!Object.prototype.hasOwnProperty.call(value, key)) continue;
+      if (key === '$') dollar = true;
+      try {
         const item = value[key];
-        // `item - item` is 0 for finite numbers only.
-        if (typeof item === 'number' ? item - item === 0 && !Object.is(item, -0) : typeof item === 'string') continue;
+        if (isJsonPrimitive(item)) continue;
         const tree = this.value(item, depth + 1);
         if (tree === item) continue;
         // The copy has every key as its own, so assigning to `__proto__` runs no setter.
         if (copy === value) copy = { ...value };
         copy[key] = tree;
+      } catch (error) {
+        throw Refusal.from(error).within(value, key);
       }
-    } catch (error) {
-      throw Refusal.from(error).within(value, key);
     }
     checkHidden(value);
-    return copy;
+    return dollar && !literal ? { $: 'Object', v: copy } : copy;
   }
 
   #array(value: unknown[], depth: number): unknown {
     const { length } = value;
-    if (!isDense(value)) return { $: 'Array', length, v: { ...this.#fields(value as unknown as Node, depth) } };
+    if (!isDense(value)) return { $: 'Array', length, v: { ...this.#fields(value as unknown as Node, depth, true) } };
     let copy = value;
     let i = 0;
     try {
       for (; i < length; i++) {
         const item = value[i];
-        if (typeof item === 'number' ? item - item === 0 && !Object.is(item, -0) : typeof item === 'string') continue;
+        if (isJsonPrimitive(item)) continue;
         const tree = this.value(item, depth + 1);
         if (tree === item) continue;
         if (copy === value) copy = value.slice();
@@ -252,7 +243,8 @@ class Tagger {
     if (name && (name === 'ArrayBuffer' || viewClass(name))) return { $: name, v: this.#bytes(value) };
     if (name === 'Map' || name === 'Set' || name === 'Date' || name === 'RegExp') {
       for (const key in value) {
-        if (has.call(value, key)) throw new Refusal(`is a property on a ${name}; keep it beside it`).within(value, key);
+        if (Object.hasOwn(value, key))
+          throw new Refusal(`is a property on a ${name}; keep it beside it`).within(value, key);
       }
     }
     if (name === 'Map' || name === 'Set') return { $: name, v: this.#entries(value as Set<unknown>, name, depth) };
@@ -261,7 +253,7 @@ class Tagger {
       const { source, flags, lastIndex } = value as RegExp;
       return { $: name, v: [source, flags, lastIndex] };
     }
-    const maker = getPrototypeOf(value).constructor?.name || 'class with no name';
+    const maker = Object.getPrototypeOf(value).constructor?.name || 'class with no name';
     throw new Refusal(`is an instance of ${maker}; list its class in the types option, or save plain data`);
   }
 
@@ -305,9 +297,10 @@ function checkHidden(value: object): void {
   if (typeof (value as Node).toJSON === 'function') {
     throw new Refusal('has a toJSON method, so it would not come back as it is; save plain data');
   }
-  const symbols = getOwnPropertySymbols(value);
+  const symbols = Object.getOwnPropertySymbols(value);
   for (let i = 0; i < symbols.length; i++) {
     const symbol = symbols[i] as symbol;
-    if (enumerable.call(value, symbol)) throw new Refusal(`has the symbol key ${String(symbol)}; use a string key`);
+    if (Object.getOwnPropertyDescriptor(value, symbol)?.enumerable)
+      throw new Refusal(`has the symbol key ${String(symbol)}; use a string key`);
   }
 }
