@@ -26,6 +26,8 @@ type node struct {
 	key, text string
 	// span counts the node and its descendants.
 	span int
+	// tagged means that it is an object with the key "$".
+	tagged bool
 }
 
 // value is a node with its descendants, or nil for one that is missing or undefined.
@@ -40,7 +42,7 @@ type parser struct {
 // parse reads one value.
 func parse(text string) (value, error) {
 	p := parser{text: text}
-	if !p.value("", 0) || p.peek() != 0 || p.at < len(text) {
+	if !p.value() || skipSpace(text, p.at) < len(text) {
 		return nil, errSyntax
 	}
 	return p.nodes, nil
@@ -50,113 +52,128 @@ func parse(text string) (value, error) {
 // share their nodes; the strings in it stay valid.
 func parseList(text string, pause coordinator.Pause, each func(value)) error {
 	p := parser{text: text}
-	if p.peek() != '[' {
+	if !p.accept('[') {
 		return errors.New("it is not a list")
 	}
-	p.at++
 	for count := 0; !p.accept(']'); count++ {
-		if p.nodes = p.nodes[:0]; count > 0 && !p.accept(',') || !p.value("", 1) {
+		if count > 0 && !p.accept(',') || !p.value() {
 			return errSyntax
 		}
-		if each(p.nodes); count%64 == 63 {
+		if each(p.nodes); count%128 == 127 {
 			pause.Offer()
 		}
 	}
-	if p.peek(); p.at < len(text) {
+	if skipSpace(text, p.at) < len(text) {
 		return errSyntax
 	}
 	return nil
 }
 
-// peek skips white space and returns the next byte, or 0 at the end.
-func (p *parser) peek() byte {
-	for ; p.at < len(p.text); p.at++ {
-		if c := p.text[p.at]; c > ' ' || c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-			return c
-		}
+func skipSpace(text string, at int) int {
+	for at < len(text) && (text[at] == ' ' || text[at] == '\n' || text[at] == '\r' || text[at] == '\t') {
+		at++
 	}
-	return 0
+	return at
 }
 
 func (p *parser) accept(c byte) bool {
-	if p.peek() != c {
+	if p.at < len(p.text) && p.text[p.at] <= ' ' {
+		p.at = skipSpace(p.text, p.at)
+	}
+	if p.at == len(p.text) || p.text[p.at] != c {
 		return false
 	}
 	p.at++
 	return true
 }
 
-func (p *parser) value(key string, depth int) bool {
-	first := p.peek()
-	start, index := p.at, len(p.nodes)
-	p.nodes = append(p.nodes, node{key: key})
-	switch first {
-	case '"':
-		if ok, _ := p.string(); !ok {
-			return false
-		}
-	case '[', '{':
-		if depth > maxNesting || !p.members(first == '{', depth) {
-			return false
-		}
-	default:
-		text, at := p.text, p.at
-		for at < len(text) && text[at] != ',' && text[at] != '}' && text[at] != ']' && text[at] > ' ' {
-			at++
-		}
-		if p.at = at; at == start {
-			return false
-		}
-	}
-	n := &p.nodes[index]
-	n.text, n.span = p.text[start:p.at], len(p.nodes)-index
-	return true
-}
+// What the parser expects next.
+const (
+	wantValue = iota
+	wantKey
+	wantColon
+	wantComma
+)
 
-func (p *parser) members(keyed bool, depth int) bool {
-	closer := p.text[p.at] + 2 // ']' follows '[', and '}' follows '{', at this distance.
-	p.at++
-	if p.accept(closer) {
-		return true
-	}
-	for {
-		key := ""
-		if keyed {
-			if p.peek() != '"' {
+// value reads the next value into p.nodes. It is one loop with no calls, because in WebAssembly a Go call costs as
+// much as reading a whole token.
+func (p *parser) value() bool {
+	text, at, nodes := p.text, p.at, p.nodes[:0]
+	// parent indexes the innermost open container. While one is open, its span holds its own parent, and its text
+	// runs to the end of the input.
+	parent, depth, want, key := -1, 0, wantValue, ""
+	for at < len(text) {
+		c, start := text[at], at
+		at++
+		switch {
+		case c <= ' ':
+			if c != ' ' && c != '\n' && c != '\r' && c != '\t' {
 				return false
 			}
-			start := p.at
-			ok, escaped := p.string()
-			if !ok {
+			continue
+		case c == ':' && want == wantColon:
+			want = wantValue
+			continue
+		case c == ',' && want == wantComma:
+			if want, key = wantValue, ""; nodes[parent].text[0] == '{' {
+				want = wantKey
+			}
+			continue
+		case c == '}' || c == ']':
+			if parent < 0 || want != wantComma && (parent != len(nodes)-1 || c == '}' && want != wantKey) {
 				return false
 			}
-			if key = p.text[start+1 : p.at-1]; escaped {
-				key = unescape(key)
-			}
-			if !p.accept(':') {
+			// Each closing bracket is two characters on from its opening one.
+			closed := &nodes[parent]
+			if closed.text[0]+2 != c {
 				return false
 			}
-		}
-		if !p.value(key, depth+1) {
+			closed.text = closed.text[:len(closed.text)-len(text)+at]
+			parent, closed.span = closed.span, len(nodes)-parent
+			depth--
+		case c == '"' && want <= wantKey:
+			escaped := false
+			for ; at < len(text) && text[at] != '"'; at++ {
+				if text[at] == '\\' {
+					at, escaped = at+1, true
+				}
+			}
+			if at++; at > len(text) {
+				return false
+			}
+			if want == wantKey {
+				if want, key = wantColon, text[start+1:at-1]; escaped {
+					key = unescape(key)
+				}
+				if key == "$" {
+					nodes[parent].tagged = true
+				}
+				continue
+			}
+			nodes = append(nodes, node{key: key, text: text[start:at], span: 1})
+		case want != wantValue || c == ',':
 			return false
+		case c == '{' || c == '[':
+			nodes = append(nodes, node{key: key, text: text[start:], span: parent})
+			if parent, key, depth = len(nodes)-1, "", depth+1; depth > maxNesting {
+				return false
+			}
+			if c == '{' {
+				want = wantKey
+			}
+			continue
+		default:
+			for at < len(text) && text[at] > ',' && text[at]|0x20 != '}' || at < len(text) && text[at] == '+' {
+				at++
+			}
+			nodes = append(nodes, node{key: key, text: text[start:at], span: 1})
 		}
-		if !p.accept(',') {
-			return p.accept(closer)
+		if want = wantComma; parent < 0 {
+			p.at, p.nodes = at, nodes
+			return true
 		}
 	}
-}
-
-func (p *parser) string() (ok, escaped bool) {
-	text := p.text
-	for at := p.at + 1; at < len(text); at++ {
-		if c := text[at]; c == '"' {
-			p.at = at + 1
-			return true, escaped
-		} else if c == '\\' {
-			at, escaped = at+1, true
-		}
-	}
-	return false, false
+	return false
 }
 
 // unescape takes the inside of a JSON string.

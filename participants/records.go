@@ -38,10 +38,14 @@ type records struct {
 	verbatim bool
 }
 
+// typicalRecord is a low guess at a record's length. Growing a list or a set costs more than its spare room.
+const typicalRecord = 64
+
 // sift reads a list of records, keeping what the rule accepts and reporting the rest by owner.
 func sift(text string, judge rule, notes *coordinator.Notes, pause coordinator.Pause) (*records, error) {
-	sifted := &records{verbatim: true}
-	seen := make(map[string]struct{}, len(text)/128)
+	expected := len(text) / typicalRecord
+	sifted := &records{list: make([]ownerRecord, 0, expected), verbatim: true}
+	seen := make(map[string]struct{}, expected)
 	var id string
 	bad := func(format string, args ...any) {
 		notes.Refuse("invalid-state", id, "owner %q: %s", id, fmt.Sprintf(format, args...))
@@ -126,6 +130,9 @@ func (p *perOwner) capture(tombstones map[string]bool) (coordinator.Draft, error
 	}
 	waiting, tombstones := maps.Clone(p.world.held[p.spec.Key]), maps.Clone(tombstones)
 	return func(previous coordinator.Payload, notes *coordinator.Notes, pause coordinator.Pause) (coordinator.Payload, error) {
+		if previous != nil && len(waiting)+len(tombstones) == 0 && live.Equal(previous) {
+			return previous, nil
+		}
 		text, err := p.world.json(live, pause)
 		if err != nil {
 			return nil, err

@@ -58,7 +58,10 @@ func (s *stagedRecords) match(revive bool) (*matching, error) {
 	var undecided []ownerRecord
 	for i, presence := range s.batch.Presence() {
 		record := s.list[i]
-		_, away := w.away[record.id]
+		away := false
+		if presence == Absent {
+			_, away = w.away[record.id]
+		}
 		switch {
 		case record.destroyed && revive:
 			m.tombstoned = append(m.tombstoned, record)

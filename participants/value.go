@@ -1,6 +1,7 @@
 package participants
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -20,13 +21,12 @@ func (v value) first() byte {
 
 func (v value) text() string { return v[0].text }
 
-// field returns the last field with this key, as JSON.parse does, without looking at tags.
+// field returns the last field with this key, as JSON.parse does, without looking at tags. key is not empty.
 func (v value) field(key string) (found value) {
-	if v.first() == '{' {
-		for i := 1; i < len(v); i += v[i].span {
-			if v[i].key == key {
-				found = v[i : i+v[i].span]
-			}
+	for i := 1; i < len(v); i += v[i].span {
+		// Comparing strings is a call, which the first byte nearly always saves.
+		if n := &v[i]; len(n.key) == len(key) && n.key[0] == key[0] && n.key == key {
+			found = v[i : i+n.span]
 		}
 	}
 	return found
@@ -34,24 +34,22 @@ func (v value) field(key string) (found value) {
 
 // tag returns what kind of value an object stands for, or "" if it stands for itself.
 func (v value) tag() string {
-	marker := v.field("$")
-	if marker == nil {
+	if v == nil || !v[0].tagged {
 		return ""
 	}
-	if tag, _ := marker.string(); tag != "" {
-		return tag
-	}
-	return "?"
+	tag, _ := v.field("$").string()
+	return cmp.Or(tag, "?")
 }
 
 // object returns the fields of a plain object, or nil for any other value.
 func (v value) object() value {
-	if tag := v.tag(); tag == "Object" || tag == "Dictionary" {
+	if v != nil && v[0].tagged {
+		if tag := v.tag(); tag != "Object" && tag != "Dictionary" {
+			return nil
+		}
 		v = v.field("v")
-	} else if tag != "" {
-		return nil
 	}
-	if v.first() != '{' {
+	if v == nil || v[0].text[0] != '{' {
 		return nil
 	}
 	return v
@@ -59,7 +57,7 @@ func (v value) object() value {
 
 // get returns a field of what object returned, or nil if it is missing or undefined.
 func (v value) get(key string) value {
-	if v = v.field(key); v.first() == '{' && v.tag() == "undefined" {
+	if v = v.field(key); v != nil && v[0].tagged && v.tag() == "undefined" {
 		return nil
 	}
 	return v
@@ -71,12 +69,14 @@ func (v value) isTrue() bool { return v != nil && v.text() == "true" }
 func (v value) isBool() bool { return v.isTrue() || v != nil && v.text() == "false" }
 
 func (v value) string() (string, bool) {
-	if v.first() != '"' {
+	if v == nil || v[0].text[0] != '"' {
 		return "", false
 	}
-	inside := v.text()[1 : len(v.text())-1]
-	if strings.IndexByte(inside, '\\') >= 0 {
-		return unescape(inside), true
+	inside := v[0].text[1 : len(v[0].text)-1]
+	for i := range len(inside) {
+		if inside[i] == '\\' {
+			return unescape(inside), true
+		}
 	}
 	return inside, true
 }
@@ -91,7 +91,15 @@ func (v value) name() (string, bool) {
 func (v value) number() float64 {
 	text := ""
 	if c := v.first(); c == '-' || c >= '0' && c <= '9' {
-		text = v.text()
+		text = v[0].text
+		// Most are short whole numbers, for which ParseFloat is ten times the work.
+		whole, i := 0, 0
+		for ; i < len(text) && text[i]-'0' <= 9; i++ {
+			whole = whole*10 + int(text[i]-'0')
+		}
+		if i == len(text) && i < 16 {
+			return float64(whole)
+		}
 	} else if v.tag() == "Number" {
 		text, _ = v.field("v").string()
 	}

@@ -46,14 +46,17 @@ func (d *IndexedDB) Close() {
 // requests makes the requests of one transaction, and stops at the first that throws.
 type requests struct {
 	transaction, records, tips bridge.Value
-	err                        error
 	// held means that a request's callback may yet abort the transaction, so it cannot be committed at once.
 	held bool
+	// last is the result of the latest call.
+	last bridge.Value
+	err  error
 }
 
 func (r *requests) call(on bridge.Value, method string, args ...any) (result bridge.Value) {
 	if r.err == nil {
 		result, r.err = on.Call(method, args...)
+		r.last = result
 	}
 	return result
 }
@@ -85,8 +88,9 @@ func (r *requests) require(tip string, missing *bool) {
 // errSilent is the outcome of a transaction that neither completed nor aborted in time.
 var errSilent = fmt.Errorf("; %w", ErrUndecided)
 
-// transact makes and commits a transaction without waiting. wait settles on complete or abort alone: a full disk
-// fires no error event, and a request's success does not mean that anything is stored.
+// transact makes and commits a transaction without waiting. A write settles on complete or abort alone: a full disk
+// fires no error event, and a request's success does not mean that anything is stored. A read settles with its
+// last request, which is a round trip sooner.
 func (d *IndexedDB) transact(mode string, timeout time.Duration, fill func(*requests)) (wait func() error) {
 	db := d.db
 	if db.Nil() {
@@ -106,19 +110,24 @@ func (d *IndexedDB) transact(mode string, timeout time.Duration, fill func(*requ
 
 	outcome := make(chan error, 1)
 	var release func()
-	settle, release := bridge.Func(func(arg func(int) bridge.Value) any {
-		if arg(0).Get("type").String() == "complete" {
-			outcome <- nil
-		} else {
-			outcome <- errorOf(r.transaction)
+	listen := func(listener any) {
+		r.transaction.Set("oncomplete", listener)
+		r.transaction.Set("onabort", listener)
+		if mode == "readonly" {
+			r.last.Set("onsuccess", listener)
 		}
-		r.transaction.Set("oncomplete", nil)
-		r.transaction.Set("onabort", nil)
+	}
+	settle, release := bridge.Func(func(arg func(int) bridge.Value) any {
+		if arg(0).Get("type").String() == "abort" {
+			outcome <- errorOf(r.transaction)
+		} else {
+			outcome <- nil
+		}
+		listen(nil)
 		release()
 		return nil
 	})
-	r.transaction.Set("oncomplete", settle)
-	r.transaction.Set("onabort", settle)
+	listen(settle)
 	// Without an explicit commit, a transaction dies with its page. If it cannot be had, the automatic one remains.
 	if mode == "readwrite" && !r.held {
 		r.transaction.Call("commit")

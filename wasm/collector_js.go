@@ -3,6 +3,7 @@ package main
 import (
 	"runtime"
 	"runtime/debug"
+	"time"
 
 	"savestone/internal/bridge"
 )
@@ -14,16 +15,18 @@ const (
 	overdue = 32 << 20
 	// handleCost is what a call leaves in the runtime's table of JavaScript values until the next collection.
 	handleCost = 512
+	// lookEvery spaces out readings of the heap, each of which empties the allocator's caches.
+	lookEvery = 40 * time.Millisecond
 )
 
 // collector runs Go's garbage collector in tasks of its own. Left to itself it would start wherever an
 // allocation tipped it, such as in the capture that a frame is waiting for.
 type collector struct {
-	later     func(func())
-	scheduled bool
-	live      int
-	stats     runtime.MemStats
-	calls     int
+	later       func(func())
+	scheduled   bool
+	live, calls int
+	stats       runtime.MemStats
+	looked      time.Time
 }
 
 func (c *collector) start(later func(func())) {
@@ -32,15 +35,23 @@ func (c *collector) start(later func(func())) {
 	debug.SetMemoryLimit(2 * overdue)
 }
 
-// consider schedules a collection if one is due.
-func (c *collector) consider() {
-	runtime.ReadMemStats(&c.stats)
+// consider schedules a collection if one is due. While an operation is under way it puts up with three times as much,
+// since that operation would have to wait.
+func (c *collector) consider(busy bool) {
 	c.calls++
-	garbage := int(c.stats.HeapAlloc) - c.live + bridge.Pinned + c.calls*handleCost
+	if time.Since(c.looked) > lookEvery {
+		c.looked = time.Now()
+		runtime.ReadMemStats(&c.stats)
+	}
+	garbage, due := int(c.stats.HeapAlloc)-c.live+c.calls*handleCost, allowance+c.live/4
+	if garbage += bridge.Pinned; busy {
+		// What the operation has pinned is not garbage yet.
+		due = 3*due + bridge.Pinned
+	}
 	switch {
-	case garbage > overdue+c.live && c.scheduled:
+	case garbage > overdue+c.live && garbage > due && c.scheduled:
 		c.collect()
-	case garbage > allowance+c.live/4 && !c.scheduled:
+	case garbage > due && !c.scheduled:
 		c.scheduled = true
 		c.later(func() {
 			c.scheduled = false

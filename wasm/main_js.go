@@ -29,7 +29,7 @@ func main() {
 	exports := map[string]any{}
 	for name, fn := range e.calls() {
 		exports[name], _ = bridge.Func(func(arg arguments) any {
-			defer e.host.collector.consider()
+			defer func() { e.host.collector.consider(e.host.busy) }()
 			return answer(fn(arg))
 		})
 	}

@@ -16,6 +16,8 @@ type pacer struct {
 	waiting     []func()
 	beforeYield func()
 	collector   collector
+	// busy means that there is queued work.
+	busy bool
 }
 
 func newPacer(soon bridge.Value) *pacer {
@@ -38,10 +40,12 @@ func (p *pacer) later(work func()) {
 
 // Start keeps the work out of the present task, which has already paid for a capture.
 func (p *pacer) Start(work func()) {
+	p.busy = true
 	p.later(func() {
 		go func() {
 			work()
-			p.collector.consider()
+			p.busy = false
+			p.collector.consider(false)
 		}()
 	})
 }
@@ -51,7 +55,7 @@ func (p *pacer) Pause() {
 		return
 	}
 	p.beforeYield()
-	p.collector.consider()
+	p.collector.consider(true)
 	resumed := make(chan struct{})
 	p.later(func() { close(resumed) })
 	<-resumed

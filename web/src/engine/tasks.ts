@@ -16,9 +16,15 @@ export class Tasks {
     if (!this.#channel) {
       this.#channel = new MessageChannel();
       this.#channel.port1.onmessage = () => this.#queue.shift()?.();
+      globalThis.addEventListener?.('pageshow', this.#repost);
     }
     this.#queue.push(work);
     this.#channel.port2.postMessage(0);
+  };
+
+  /** Firefox drops a message that arrives while the page is in the back/forward cache. One too many does no harm. */
+  readonly #repost = (): void => {
+    for (const _ of this.#queue) this.#channel?.port2.postMessage(0);
   };
 
   /** A timer that does not keep Node running. */
@@ -28,6 +34,7 @@ export class Tasks {
   };
 
   close(): void {
+    globalThis.removeEventListener?.('pageshow', this.#repost);
     this.#channel?.port1.close();
     this.#queue.length = 0;
   }

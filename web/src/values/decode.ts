@@ -6,6 +6,7 @@ import {
   define,
   JSON_KIND,
   MAX_DEPTH,
+  owns,
   STRING_KIND,
   TAGGED_KIND,
   TAGGED_PREFIX,
@@ -70,12 +71,15 @@ const tooDeep = () => new SaveError('too-large', `the value nests more than ${MA
 function checkDepth(node: Node, depth: number): void {
   if (depth > MAX_DEPTH) throw tooDeep();
   if (Array.isArray(node)) {
-    for (const item of node) if (typeof item === 'object' && item !== null) checkDepth(item, depth + 1);
+    for (let i = 0; i < node.length; i++) {
+      const item = node[i];
+      if (typeof item === 'object' && item !== null) checkDepth(item, depth + 1);
+    }
     return;
   }
   for (const key in node) {
     const item = node[key];
-    if (typeof item === 'object' && item !== null && Object.hasOwn(node, key)) checkDepth(item as Node, depth + 1);
+    if (typeof item === 'object' && item !== null && owns(node, key)) checkDepth(item as Node, depth + 1);
   }
 }
 
@@ -143,7 +147,7 @@ class Reviver {
     for (const key in node) {
       const item = node[key];
       // JSON.parse made every key an own property, so assigning to `__proto__` here runs no setter.
-      if (typeof item === 'object' && Object.hasOwn(node, key)) node[key] = this.value(item, depth + 1);
+      if (typeof item === 'object' && owns(node, key)) node[key] = this.value(item, depth + 1);
     }
     return node;
   }

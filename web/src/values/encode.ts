@@ -9,6 +9,7 @@ import {
   isPlain,
   JSON_KIND,
   MAX_DEPTH,
+  owns,
   STRING_KIND,
   TAGGED_KIND,
   TAGGED_PREFIX,
@@ -198,8 +199,7 @@ class Tagger {
     let copy = value;
     let dollar = false;
     for (const key in value) {
-      // biome-ignore lint/suspicious/noPrototypeBuiltins: V8 makes exactly this form free inside for-in.
-      if (!Object.prototype.hasOwnProperty.call(value, key)) continue;
+      if (!owns(value, key)) continue;
       if (key === '$') dollar = true;
       try {
         const item = value[key];

@@ -19,6 +19,12 @@ export function viewClass(name: string): ViewClass | undefined {
   return known ? (globalThis as unknown as Record<string, ViewClass>)[name] : undefined;
 }
 
+/** Object.hasOwn, in the form that V8 makes free inside for-in. */
+export function owns(object: object, key: string): boolean {
+  // biome-ignore lint/suspicious/noPrototypeBuiltins: see above.
+  return Object.prototype.hasOwnProperty.call(object, key);
+}
+
 /** Creates a property without running a setter, so that `__proto__` is a key like any other. */
 export function define(target: object, key: string, value: unknown): void {
   Object.defineProperty(target, key, { value, writable: true, enumerable: true, configurable: true });
