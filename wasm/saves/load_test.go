@@ -107,6 +107,19 @@ func TestAGenerationWrittenIntoASlotThatWasJustDeletedIsReplaced(t *testing.T) {
 	equal(t, []any{result.Err, b.revisions("main"), b.read("main", 0).values["terrain"]}, []any{nil, []int{4}, "hills"})
 }
 
+func TestAParticipantRegisteredDuringALoadIsRestored(t *testing.T) {
+	for pauses := 1; pauses <= 4; pauses++ {
+		tab, terrain := played(t).open(hold("gold", "")), hold("terrain", "")
+		tab.Load(LoadRequest{Slot: "main"}, func(r *Result) { equal(t, len(r.Entries), 2) })
+		for range pauses + 2 {
+			tab.runTo("pause")
+		}
+		tab.Register(terrain)
+		tab.settle()
+		equal(t, terrain.value, "hills")
+	}
+}
+
 func TestCarryingEndsWithANewGame(t *testing.T) {
 	b := played(t)
 	tab := b.open(hold("gold", ""))

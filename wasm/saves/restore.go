@@ -126,7 +126,8 @@ func (s *Saves) restore(saved *content, participants []coordinator.Participant, 
 		return nil, err
 	}
 
-	// Preflight pauses, and the game runs meanwhile. If it registers a participant, preflight starts again.
+	// Preflight pauses, and the game runs meanwhile. If it registers a participant, preflight starts again,
+	// once, with no pauses.
 	before := result.Report
 	for {
 		roster, list := s.roster, participants
@@ -138,7 +139,7 @@ func (s *Saves) restore(saved *content, participants []coordinator.Participant, 
 			return nil, err
 		}
 		pause.Offer()
-		if participants == nil && roster != s.roster {
+		if pause != nil && participants == nil && roster != s.roster {
 			result.Report, pause = before, nil
 			continue
 		}
