@@ -1,0 +1,41 @@
+// For tests that need the built library and no browser.
+
+import { afterEach } from 'node:test';
+import { openSaves } from '../../../dist/savestone.js';
+
+export * from '../../../dist/savestone.js';
+export * from './assertions.js';
+
+const opened = [];
+afterEach(() => Promise.all(opened.splice(0).map((saves) => saves.close())));
+
+/** Opens an empty game in memory, with the participants registered. It is closed when the test ends. */
+export async function start(participants = [], options = {}) {
+  const saves = await openSaves({ game: 'game', storage: 'memory', ...options });
+  opened.push(saves);
+  saves.register(...participants);
+  return saves;
+}
+
+/** A participant that saves `value` and keeps what it is restored with in the same property. */
+export function holder(key, value, options = {}) {
+  return {
+    key,
+    value,
+    capture() {
+      return this.value;
+    },
+    restore(data) {
+      this.value = data;
+    },
+    ...options,
+  };
+}
+
+export const throwing =
+  (thrown = new Error('refused')) =>
+  () => {
+    throw thrown;
+  };
+
+export const keys = (sections) => sections.map(({ key }) => key);
