@@ -50,9 +50,10 @@ func (c *content) size() (total int) {
 	return total
 }
 
-// repeats reports whether c differs from b, which may be nil, in nothing but its time.
+// repeats reports whether c differs from b, which may be nil, in nothing but its time and its picture. An idle
+// animation changes the picture at every autosave.
 func (c *content) repeats(b *content) bool {
-	return b != nil && c.Version == b.Version && bytes.Equal(c.Meta, b.Meta) && c.Thumbnail == b.Thumbnail &&
+	return b != nil && c.Version == b.Version && bytes.Equal(c.Meta, b.Meta) && (c.Thumbnail == nil) == (b.Thumbnail == nil) &&
 		(c.Map == nil) == (b.Map == nil) && (c.Map == nil || *c.Map == *b.Map) &&
 		len(c.Sections) == len(b.Sections) && sameSections(c.Sections, b.Sections)
 }

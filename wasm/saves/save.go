@@ -75,6 +75,7 @@ func (s *Saves) Save(request SaveRequest, done func(*Result)) {
 	s.captures++
 	job := &save{waiters: []func(*Result){done}}
 	job.capture = capture{request, s.captures, coordinator.Take(s.participants, request.Omit), head, s.playthrough(), s.playthrough().into(request.Slot)}
+	s.Host.Progress("save", 0, float64(len(job.snapshot)))
 
 	if op := s.waiting(job); op != nil {
 		earlier := op.save

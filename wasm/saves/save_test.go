@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"savestone/coordinator"
+	"savestone/storage"
 )
 
 func TestASaveIsAnsweredOnlyAfterItsCommitAndAFailedOneChangesNothing(t *testing.T) {
@@ -107,6 +108,19 @@ func TestExitSavesWriteOnlyWhatHasChanged(t *testing.T) {
 	}
 	equal(t, b.revisions("main"), []int{2, 1})
 	tab.settle()
+	equal(t, b.revisions("main"), []int{2, 1})
+}
+
+func TestAnAutosaveWritesForAFirstPictureButNotForAnother(t *testing.T) {
+	b := newBrowser(t)
+	tab := b.open(hold("gold", "1"))
+	tab.save()
+	for frame := range byte(3) {
+		tab.ask(SaveRequest{Auto: true, Thumbnail: func(bool) (*storage.Thumbnail, error) {
+			return &storage.Thumbnail{Body: storage.Plain([]byte{frame})}, nil
+		}})
+		tab.settle()
+	}
 	equal(t, b.revisions("main"), []int{2, 1})
 }
 
