@@ -54,6 +54,9 @@ async function smashPot(page) {
   await until(page, () => !demo.scene.children.getByName('yard/pot-1'));
 }
 
+/** Spares a test the wait for the next timed save. */
+const hurryAutosave = (page) => page.evaluate(() => void demo.saves.autosave('Autosave', { everyMs: 100 }));
+
 /** Read from Phaser's own display list, and not through the library. */
 function worldAsJson() {
   const { children, room, progress, forge } = demo.scene;
@@ -81,7 +84,7 @@ demoTest('a reload in the middle of a fight finds the same world, in both rooms'
   await page.keyboard.up('ArrowDown');
   await until(page, () => demo.scene.hero.statuses.length);
   const wounded = () => demo.scene.actors.some(({ kind, health }) => kind && health && health.current < health.max);
-  while (!(await page.evaluate(wounded))) await page.keyboard.press('Space', { delay: 50 });
+  while (!(await page.evaluate(wounded))) await page.keyboard.press(' ', { delay: 50 });
 
   // Nothing is paused and nothing is saved by hand: the world is noted as the page goes.
   await page.evaluate(`addEventListener('pagehide', () => sessionStorage.setItem('world', (${worldAsJson})()))`);
@@ -203,6 +206,7 @@ demoTest(
     await quit();
     await damageManifests(99);
     await visit(page);
+    await hurryAutosave(page);
     await shows(page, '#saved', 'Not saving');
     await shows(page, '#notice', 'could not be loaded');
     await press(page, 'Keep this game', '#notice');
@@ -220,7 +224,7 @@ demoTest('a tab that has fallen behind says so, and can load the newer game', as
   await other.close();
 
   await page.bringToFront();
-  await clickOn(page, POT);
+  await hurryAutosave(page);
   await shows(page, '#notice', 'another tab');
   await press(page, 'Load that game', '#notice');
   await until(page, () => demo.scene.children.getByName('yard/chest-0').opened);

@@ -179,7 +179,7 @@ browserTest("the panel fits a narrow window, under a strict CSP and a game's own
 const outcomes = {
   'Capture and restore': 'Captured quests, gold, map; restored by phase as map, gold, quests. Gold is 120 again.',
   'One throws, the rest go on':
-    'The save was partial: weather failed. It still restored gold, quests, weather, with the last good weather: rain.',
+    'The save was partial: weather failed, and gold was still captured. A load gives 200 gold and the last good weather, rain.',
   'An unknown section is carried':
     'Unrecognised: fishing. The next save carried fishing, and the expansion came back to 14 fish.',
   'A newer version is refused':

@@ -273,8 +273,12 @@ function torch({ box }: Brush) {
 
 function slash({ box }: Brush) {
   for (let angle = -1.25; angle < 1.25; angle += 0.02) {
-    for (let depth = 0; depth < Math.cos(angle * 1.2) * 6; depth++) {
-      box(depth < 2 ? '#ffffff' : '#bfe6ff', 22 + Math.cos(angle) * (20 - depth), 22 + Math.sin(angle) * (20 - depth));
+    for (let depth = 0; depth < Math.cos(angle * 1.2) * 4; depth++) {
+      box(
+        depth < 1 ? '#ffffff' : '#bfe6ff66',
+        22 + Math.cos(angle) * (20 - depth),
+        22 + Math.sin(angle) * (20 - depth),
+      );
     }
   }
 }

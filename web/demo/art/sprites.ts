@@ -43,7 +43,7 @@ const knight = `
   ....Bbbbbbb...`;
 
 const chestBase = `
-  YTTTTTYYTTTTTY
+  YYYYYYYYYYYYYY
   YtttttyytttttY
   YtttttYYtttttY
   YTTTTTTTTTTTTY
@@ -94,7 +94,17 @@ const sprites = {
     pPPP.PwPwP.PPPp
     pP....PPP....Pp`,
   chest0: `.YttttttttttY. yttttttttttttY yTTTTTTTTTTTTY YttttttttttttY YYYYYYyyYYYYYY ${chestBase}`,
-  chest1: `.YYYYYYyyYYYY. YTTTTTTTTTTTTY YTTTTTTTTTTTTY YTTTTTTTTTTTTY .YYYYYYYYYYYY. YkkkkkkkkkkkkY YkkkkkkkkkkkkY YyyyyyyyyyyyyY ${chestBase}`,
+  chest1: `
+    ..YYYYyyYYYY..
+    .YRRRRRRRRRRY.
+    .YRrrrrrrrrRY.
+    .YRrrrrrrrrRY.
+    .YRRRRRRRRRRY.
+    ..YYYYYYYYYY..
+    .YkkkkkkkkkkY.
+    YkkkkkkkkkkkkY
+    YkkkkkkkkkkkkY
+    YkkkkkkkkkkkkY ${chestBase}`,
   pot: '..SSSSS.. ..TkkkT.. ...ttT... .SSttttT. SsStttttT SyYyYyYYT SttttttTT .ttttTTT. ..TTTTT..',
   coin0: '.yyyy. ywyyyY ywyYyY yyyYyY yyyyyY .YYYY.',
   coin1: '..yy.. .ywyY. .ywyY. .yyyY. .yyyY. ..YY..',

@@ -35,6 +35,8 @@ export function bindControls(scene: GameScene, play: Play, openMenu: () => void)
     if (event.repeat && code !== 'Space') return;
     play.paused = false;
     if (moves) {
+      // Play has begun, so Space must strike and not press the last button again.
+      if (target instanceof HTMLButtonElement) target.blur();
       held.add(code);
       steer();
     } else if (slot) scene.hero.use(Number(slot) - 1);

@@ -50,7 +50,7 @@ export class Play {
     const [closest] = [...this.usables(), ...this.targets()].sort((a, b) => under(a) - under(b));
     const x = Phaser.Math.Clamp(point.x, FLOOR.x + 4, FLOOR.x + FLOOR.width - 4);
     const y = Phaser.Math.Clamp(point.y, FLOOR.y + 4, FLOOR.y + FLOOR.height);
-    this.errand = closest && under(closest) < 16 ? closest : { x, y };
+    this.errand = closest && under(closest) < ('use' in closest ? 26 : 14) ? closest : { x, y };
   }
 
   /** Swings at whatever is closest, so that the player need not aim. */

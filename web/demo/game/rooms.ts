@@ -66,8 +66,8 @@ export const rooms: Record<RoomId, Room> = {
       [62, 158, 50, 20],
     ],
     stations: [
-      ['forge', 70, 86],
-      ['stone', 248, 92],
+      ['forge', 66, 93],
+      ['stone', 248, 97],
     ],
     chests: [
       [
@@ -146,6 +146,6 @@ export const rooms: Record<RoomId, Room> = {
       [248, 158],
       [260, 152],
     ],
-    nest: { at: [160, 150], kinds: ['slime', 'bat'], most: 4, everySeconds: 2.5, sight: 120 },
+    nest: { at: [160, 150], kinds: ['slime', 'bat'], most: 4, everySeconds: 2, sight: 120 },
   },
 };

@@ -57,6 +57,7 @@ export class GameScene extends Phaser.Scene {
     this.events.emit('leaving', leftBehind);
     for (const actor of leftBehind) actor.destroy();
     this.hero.body.reset(DOOR_X, FLOOR.y + 16);
+    this.progress.nextSpawnIn = 0.4;
     this.furnish(room);
     this.cameras.main.fadeIn(300, 16, 12, 32);
     this.events.emit('entered', room);

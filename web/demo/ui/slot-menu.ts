@@ -26,8 +26,8 @@ function describe({ damaged, meta, savedAt, bytes }: SaveInfo): HTMLElement[] {
     second: '2-digit',
   });
   return [
-    element('span', '', `${room} · ${coins} coins · ${slain} slain`),
-    element('small', '', `${when} · ${(bytes / 1000).toFixed(1)} kB`),
+    element('span', '', `${room} · ${coins}\u00a0coins · ${slain}\u00a0slain`),
+    element('small', '', `${when} · ${(bytes / 1000).toFixed(1)}\u00a0kB`),
   ];
 }
 

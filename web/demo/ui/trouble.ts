@@ -69,8 +69,9 @@ export function reportTrouble(game: GameSaves, openMenu: () => void): void {
   game.saves.on('save', (report) => {
     if (report.slot !== AUTOSAVE) return;
     const failure = failureOf(report);
-    byId('saved').textContent = failure ? 'Not saving' : `Saved ${new Date().toLocaleTimeString()}`;
-    byId('saved').classList.toggle('bad', !!failure);
+    const saved = `${report.ok ? 'Saved' : 'Partly saved'} ${new Date().toLocaleTimeString()}`;
+    byId('saved').textContent = failure ? 'Not saving' : saved;
+    byId('saved').classList.toggle('bad', !report.ok);
     if (failure?.code === stalledBy) return;
     stalledBy = failure?.code;
     if (!failure) return clearNotice();

@@ -9,6 +9,8 @@ const lists = {
   displaced: ['Displaced', 'Lost their key to a live participant'],
 } as const;
 
+const kinds = ['save', 'load', 'deferred'] as const;
+
 export const badge = (status: string) => element('span', `badge ${status}`, status);
 
 function bar(label: string, value: number, most: number, className: string): HTMLElement {
@@ -58,22 +60,24 @@ export function reportView(saves: Saves, signal: AbortSignal): View {
   let latest = 'save';
   const body = element('div', '');
 
-  const choices = (['save', 'load', 'deferred'] as const).map((kind) => {
+  for (const kind of kinds) {
     const stop = saves.on(kind, (report) => {
       last[kind] = { report, at: new Date() };
       latest = kind;
     });
     signal.addEventListener('abort', stop);
-    const choice = button(`Last ${kind}`, () => {
-      chosen = chosen === kind ? undefined : kind;
+  }
+  const choices = [undefined, ...kinds].map((kind) => ({
+    kind,
+    choice: button(kind ? `Last ${kind}` : 'Latest', () => {
+      chosen = kind;
       refresh();
-    });
-    return Object.assign(choice, { value: kind });
-  });
+    }),
+  }));
 
   function refresh() {
     const kind = chosen ?? latest;
-    for (const choice of choices) choice.ariaPressed = String(choice.value === chosen);
+    for (const each of choices) each.choice.ariaPressed = String(each.kind === chosen);
     const { report, at } = last[kind] ?? {};
     if (!report) return fill(body, note(`No ${chosen ?? 'save or load'} report since the panel was mounted.`));
     const where = [report.slot, report.revision && `revision ${report.revision}`, at?.toLocaleTimeString()].filter(
@@ -86,5 +90,8 @@ export function reportView(saves: Saves, signal: AbortSignal): View {
     );
   }
 
-  return { element: element('div', '', element('div', 'choices', ...choices), body), refresh };
+  return {
+    element: element('div', '', element('div', 'choices', ...choices.map(({ choice }) => choice)), body),
+    refresh,
+  };
 }

@@ -19,7 +19,7 @@ function* entries(value: object): Generator<[string, unknown]> {
   } else yield* Object.entries(value);
 }
 
-function brief(value: unknown): string {
+function brief(value: unknown, nested = false): string {
   if (typeof value === 'string') return `"${value.slice(0, SHORT_STRING)}${value.length > SHORT_STRING ? '…' : ''}"`;
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value !== 'object' || value === null || value instanceof RegExp)
@@ -29,8 +29,10 @@ function brief(value: unknown): string {
   if (Array.isArray(value)) return `Array(${value.length})`;
   if (value instanceof Map || value instanceof Set) return `${kind}(${value.size})`;
   if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) return `${kind}, ${value.byteLength} bytes`;
+  if (nested) return '{…}';
   const keys = Object.keys(value);
-  return `{${keys.slice(0, 4).join(', ').slice(0, SHORT_STRING)}${keys.length > 4 ? ', …' : ''}}`;
+  const fields = keys.slice(0, 3).map((key) => `${key}: ${brief((value as Record<string, unknown>)[key], true)}`);
+  return `{${fields.join(', ').slice(0, SHORT_STRING)}${keys.length > 3 ? ', …' : ''}}`;
 }
 
 function page(rest: Iterator<[string, unknown]>): HTMLElement[] {

@@ -1,5 +1,5 @@
 import { PartialRestoreError } from 'savestone';
-import { holder, keys, keysWith, type Lesson, refusal, SLOT, throwing } from './lesson.js';
+import { holder, keys, keysWith, type Lesson, refusal, SLOT } from './lesson.js';
 
 export const lessons: Lesson[] = [
   {
@@ -26,16 +26,20 @@ export const lessons: Lesson[] = [
     advice: 'Log any report that is not ok. Mark a participant required only if a save is worthless without it.',
     async run({ open }, step) {
       const saves = await open();
-      const weather = holder('weather', 'rain');
-      saves.register(holder('gold', 120), weather, holder('quests', ['rats']));
+      const weather = holder('weather', 'rain', {
+        capture(): string {
+          if (weather.value === 'snow') throw new Error('snow is not implemented');
+          return weather.value;
+        },
+      });
+      const gold = holder('gold', 120);
+      saves.register(weather, gold);
       await step('Save while all is well', saves.save(SLOT));
       weather.value = 'snow';
-      weather.capture = throwing(new Error('no sky'));
-      saves.unregister('weather');
-      saves.register(weather);
-      const saved = await step('It starts to snow; save with the bug', saves.save(SLOT));
-      const loaded = await step('Load', saves.load(SLOT));
-      return `The save was ${saved.status}: ${keysWith(saved, 'failed')} failed. It still restored ${keysWith(loaded, 'restored')}, with the last good weather: ${weather.value}.`;
+      gold.value = 200;
+      const saved = await step('Earn gold in the snow; save with the bug', saves.save(SLOT));
+      await step('Load', saves.load(SLOT));
+      return `The save was ${saved.status}: ${keysWith(saved, 'failed')} failed, and ${keysWith(saved, 'captured')} was still captured. A load gives ${gold.value} gold and the last good weather, ${weather.value}.`;
     },
   },
   {
@@ -94,12 +98,15 @@ export const lessons: Lesson[] = [
     async run({ open }, step) {
       const saves = await open();
       const members: string[] = [];
+      const refuse = () => {
+        throw new Error('the kennel is shut');
+      };
       const addOneThenFail = (saved: string[]) => {
         members.push(...saved.slice(0, 1));
         throw new PartialRestoreError('no room for a second member');
       };
       saves.register(
-        holder('pets', ['cat'], { restore: throwing(new Error('the kennel is shut')) }),
+        holder('pets', ['cat'], { restore: refuse }),
         holder('party', ['Ada', 'Bram'], { restore: addOneThenFail }),
       );
       await step('Save', saves.save(SLOT));

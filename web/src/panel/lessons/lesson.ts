@@ -30,10 +30,6 @@ export function holder<T>(key: string, value: T, options: Partial<Participant<T>
   return held;
 }
 
-export const throwing = (error: Error) => (): never => {
-  throw error;
-};
-
 export const keys = (sections: Pick<Section, 'key'>[]) => sections.map(({ key }) => key).join(', ') || 'nothing';
 
 export const keysWith = (report: Report, status: SectionStatus) =>
