@@ -1,13 +1,17 @@
 package coordinator
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // checkpoint returns a plan that restores the present state of every participant that is about to run.
-// A participant with nothing to capture has a step with nothing staged.
+// A participant with nothing to capture has a step with nothing staged. One that keeps its state on the owners is
+// included whether it runs or not, because the load or its undo may build them afresh.
 func (p *Plan) checkpoint() (*Plan, error) {
 	undo := &Plan{report: &Report{}}
 	for _, s := range p.steps {
-		if s.status != "" {
+		if s.status != "" && !s.onOwners() {
 			continue
 		}
 		notes := undo.report.About(s.Spec().Key)
@@ -20,8 +24,14 @@ func (p *Plan) checkpoint() (*Plan, error) {
 	return undo, nil
 }
 
+// onOwners reports whether the participant's state lives on the world's owners.
+func (s *step) onOwners() bool {
+	_, ok := s.Participant.(Checkpointer)
+	return ok
+}
+
 func (s *step) checkpoint(notes *Notes) (Staged, error) {
-	if own, ok := s.staged.(Checkpointer); ok {
+	if own, ok := s.Participant.(Checkpointer); ok {
 		return own.Checkpoint()
 	}
 	draft, err := s.Capture()
@@ -38,17 +48,24 @@ func (s *step) checkpoint(notes *Notes) (Staged, error) {
 // rollBack undoes every step that started. The undo runs through the phases like any restore.
 func (p *Plan) rollBack(undo *Plan, failed *step, cause error) error {
 	ownersBack := p.unspawn()
+	// A participant that builds the room does so again in the undo, and any other may keep state in that room.
+	rebuilt := slices.ContainsFunc(p.steps, (*step).onOwners) &&
+		slices.ContainsFunc(p.steps, func(s *step) bool { return s.started && s.Phase == BeforeActors })
 	for _, u := range undo.steps {
-		if u.staged == nil || !p.byKey[u.Spec().Key].started {
+		if u.staged == nil || !p.byKey[u.Spec().Key].started && !u.onOwners() && !rebuilt {
 			u.status = Absent
 		}
 	}
 	undo.run(Replace, false, func(*step) bool { return false })
 
+	lost := map[*step]bool{}
 	for _, u := range undo.steps {
 		s := p.byKey[u.Spec().Key]
 		_, spawns := s.staged.(Spawner)
 		switch {
+		case !s.started && u.status != Restored && u.status != Absent:
+			s.notes.fail("undo-failed", "%q was not put back: %v", s.Spec().Key, undo.whyNot(u))
+			lost[s] = true
 		case !s.started:
 		case spawns && !ownersBack:
 		case u.status == Restored, s.status == Unapplied && u.status != PartiallyApplied:
@@ -57,7 +74,7 @@ func (p *Plan) rollBack(undo *Plan, failed *step, cause error) error {
 			s.fail("undo-failed", PartialError(undo.whyNot(u).Error()))
 		}
 	}
-	if stuck := p.keys(func(s *step) bool { return s.status == PartiallyApplied }); stuck != "" {
+	if stuck := p.keys(func(s *step) bool { return s.status == PartiallyApplied || lost[s] }); stuck != "" {
 		p.report.Torn = true
 		return RolledBack.Errorf("the load was undone, except for %s, which stayed half-applied; %q had failed: %v", stuck, failed.Spec().Key, cause)
 	}

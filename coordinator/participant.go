@@ -88,7 +88,8 @@ type Spawner interface {
 	Commit(*Context) error
 }
 
-// Checkpointer is a Staged that makes its own undo, because its participant's capture would leave something out.
+// Checkpointer is a Participant that keeps its state on the world's owners. It makes its own undo, because its
+// capture would leave something out.
 type Checkpointer interface {
 	Checkpoint() (Staged, error)
 }

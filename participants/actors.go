@@ -18,7 +18,8 @@ type Actors struct {
 
 func NewActors(world *World, binding ActorBinding) *Actors {
 	spec := coordinator.Spec{Key: actorsRole, Role: actorsRole, Version: 2, MinVersion: 2, Steps: []int{1}, Phase: coordinator.Properties}
-	return &Actors{perOwner{spec, world, binding, always(checkActor)}, binding}
+	merge := func(saved, held string) string { return mergeRecords("props", mergeFields(maxNesting), saved, held) }
+	return &Actors{perOwner{spec, world, binding, always(checkActor), merge}, binding}
 }
 
 func (a *Actors) Capture() (coordinator.Draft, error) { return a.capture(a.world.tombstones) }
@@ -26,6 +27,15 @@ func (a *Actors) Capture() (coordinator.Draft, error) { return a.capture(a.world
 func (a *Actors) Open(section coordinator.Section, pause coordinator.Pause) (coordinator.Staged, error) {
 	staged, err := a.stage(section, pause)
 	return &stagedActors{stagedRecords: staged, actors: a, pause: pause}, err
+}
+
+func (a *Actors) Checkpoint() (coordinator.Staged, error) {
+	all, payload, err := a.read(nil)
+	if err != nil {
+		return nil, err
+	}
+	batch, err := a.binding.Stage(payload)
+	return &stagedActors{stagedRecords: &stagedRecords{perOwner: &a.perOwner, records: all, batch: batch}, actors: a, undo: true}, err
 }
 
 // despawn removes owners from the game, and reports each that would not go.
@@ -60,15 +70,6 @@ func (s *stagedActors) Migrate(int) (err error) {
 	return err
 }
 
-func (s *stagedActors) Checkpoint() (coordinator.Staged, error) {
-	all, payload, err := s.read(nil)
-	if err != nil {
-		return nil, err
-	}
-	batch, err := s.binding.Stage(payload)
-	return &stagedActors{stagedRecords: &stagedRecords{perOwner: s.perOwner, records: all, batch: batch}, actors: s.actors, undo: true}, err
-}
-
 func (s *stagedActors) Spawn(ctx *coordinator.Context) error {
 	var ids, types, retyped []string
 	for i, presence := range s.batch.Presence() {
@@ -80,10 +81,10 @@ func (s *stagedActors) Spawn(ctx *coordinator.Context) error {
 		}
 	}
 	// These go first, and at once: the game may keep its objects by id.
-	s.actors.despawn(retyped, false, ctx.Notes)
+	s.actors.despawn(retyped, ctx.Atomic, ctx.Notes)
 	s.retyped = len(retyped)
 
-	if len(ids) > 0 {
+	if len(ids) > 0 && !(ctx.Atomic && ctx.Refusals > 0) {
 		var failed []Refusal
 		s.spawned, failed = s.actors.binding.Spawn(ids, types)
 		for _, refusal := range failed {

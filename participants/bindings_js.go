@@ -133,7 +133,14 @@ func (b batch) Write(mode coordinator.Mode) []Refusal {
 type storeBinding struct{ binding }
 
 func (b storeBinding) Checkpoint() (func() []Refusal, error) { return checkpoint(b.Value) }
-func (b storeBinding) Credit(owner, json string) error       { return failure(b.Call("credit", owner, json)) }
+
+func (b storeBinding) Credit(owner, json string) error {
+	_, err := b.Call("credit", owner, json)
+	if thrown, ok := err.(*bridge.Exception); ok && thrown.Name != "SaveError" {
+		return Breakdown{err}
+	}
+	return err
+}
 
 type actorBinding struct{ binding }
 

@@ -138,11 +138,11 @@ func (s *stagedCrafting) Validate(*coordinator.Notes, coordinator.Pause) error {
 }
 
 // Checkpoint covers the inventories and wallets too, since crafting may be all that changes them.
-func (s *stagedCrafting) Checkpoint() (coordinator.Staged, error) {
+func (c *Crafting) Checkpoint() (coordinator.Staged, error) {
 	var undos []func() []Refusal
-	inventory, _ := s.store(inventoryRole)
-	wallet, _ := s.store(currencyRole)
-	for _, checkpoint := range []func() (func() []Refusal, error){inventory.binding.Checkpoint, wallet.binding.Checkpoint, s.binding.Checkpoint} {
+	inventory, _ := c.store(inventoryRole)
+	wallet, _ := c.store(currencyRole)
+	for _, checkpoint := range []func() (func() []Refusal, error){inventory.binding.Checkpoint, wallet.binding.Checkpoint, c.binding.Checkpoint} {
 		undo, err := checkpoint()
 		if err != nil {
 			return nil, err

@@ -65,6 +65,9 @@ type StoreBinding interface {
 	Credit(owner, json string) error
 }
 
+// Breakdown is an error of Credit that means that a callback threw, and not that the game had no room.
+type Breakdown struct{ error }
+
 // ActorBinding connects the actors.
 type ActorBinding interface {
 	Binding

@@ -111,6 +111,8 @@ type perOwner struct {
 	binding Binding
 	// rule returns a rule for one pass over a list.
 	rule func() rule
+	// merge returns a saved record together with what only the waiting one has.
+	merge func(saved, held string) string
 }
 
 func (p *perOwner) Spec() *coordinator.Spec { return &p.spec }
@@ -233,6 +235,5 @@ func (p *perOwner) wake(id string, state heldState, notes *coordinator.Notes) er
 	if staged.write(state.mode, notes, len(staged.list)) == 0 {
 		return errors.New("it was refused")
 	}
-	p.world.credits.reset(p.spec.Role, staged.list[0], state.mode)
 	return nil
 }

@@ -100,6 +100,9 @@ func (s *settlement) deliver(j *job, notes *coordinator.Notes) {
 		notes.Say(coordinator.Info, "craft-delivered", j.owner, "job %q of owner %q finished while the game was away", j.id, j.owner)
 		return
 	}
+	if _, broke := undelivered.(Breakdown); broke {
+		j.refuse(notes, "owner-refused", "its delivery failed: %v", undelivered)
+	}
 	some, unrefunded := s.refund(j)
 	switch {
 	case unrefunded == nil:
@@ -129,7 +132,10 @@ func (s *settlement) give(j *job, stacks value) (err error) {
 	if len(stacks) <= 1 || s.world.credits[given] {
 		return nil
 	}
-	text, _ := inventory.state()(stacks, func(format string, args ...any) { err = fmt.Errorf(format, args...) })
+	text, judged := inventory.state()(stacks, func(format string, args ...any) { err = fmt.Errorf(format, args...) })
+	if !judged {
+		return Breakdown{err}
+	}
 	if err == nil {
 		err = inventory.binding.Credit(j.owner, cmp.Or(text, stacks.text()))
 	}

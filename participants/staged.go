@@ -126,15 +126,24 @@ func (s *stagedRecords) shelve(m *matching, ctx *coordinator.Context) {
 	if ctx.Mode == coordinator.Replace {
 		clear(held)
 	}
-	if len(held) > 0 {
+	if len(w.away)+len(held) > 0 {
 		for _, record := range m.live {
-			delete(held, record.id)
+			// One of the game's setters may have unloaded it meanwhile.
+			if _, away := w.away[record.id]; away && !w.Scene.Live(record.id) {
+				m.waiting = append(m.waiting, record)
+			} else {
+				delete(held, record.id)
+			}
 		}
 	}
 	for _, record := range m.waiting {
 		// The copies let go of the text of the whole section.
 		id := strings.Clone(record.id)
-		held[id] = heldState{strings.Clone(record.text), ctx.Mode}
+		if old, waits := held[id]; waits && (s.spec.Role != actorsRole || w.away[id] == record.kind) {
+			held[id] = heldState{s.merge(record.text, old.text), old.mode}
+		} else {
+			held[id] = heldState{strings.Clone(record.text), ctx.Mode}
+		}
 		if _, known := w.away[id]; !known || s.spec.Role == actorsRole {
 			w.away[id] = strings.Clone(record.kind)
 		}

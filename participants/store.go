@@ -2,6 +2,7 @@ package participants
 
 import (
 	"errors"
+	"slices"
 
 	"savestone/coordinator"
 )
@@ -15,7 +16,7 @@ type Store struct {
 	state func() rule
 }
 
-func newStore(role string, world *World, binding StoreBinding, state func() rule) *Store {
+func newStore(role string, world *World, binding StoreBinding, state func() rule, merge merger) *Store {
 	spec := coordinator.Spec{Key: role, Role: role, Version: 1, MinVersion: 1, Phase: coordinator.AfterProperties}
 	return &Store{binding: binding, state: state, perOwner: perOwner{spec, world, binding, func() rule {
 		judge := state()
@@ -26,7 +27,7 @@ func newStore(role string, world *World, binding StoreBinding, state func() rule
 			}
 			return mended, ok
 		}
-	}}}
+	}, func(saved, held string) string { return mergeRecords("state", merge, saved, held) }}}
 }
 
 func always(r rule) func() rule { return func() rule { return r } }
@@ -35,18 +36,15 @@ func (s *Store) Capture() (coordinator.Draft, error) { return s.capture(nil) }
 
 func (s *Store) Open(section coordinator.Section, pause coordinator.Pause) (coordinator.Staged, error) {
 	staged, err := s.stage(section, pause)
-	return &stagedStore{staged, s.binding}, err
+	return &stagedStore{staged}, err
 }
 
-type stagedStore struct {
-	*stagedRecords
-	binding StoreBinding
-}
-
-func (s *stagedStore) Checkpoint() (coordinator.Staged, error) {
+func (s *Store) Checkpoint() (coordinator.Staged, error) {
 	undo, err := s.binding.Checkpoint()
 	return undoing(undo), err
 }
+
+type stagedStore struct{ *stagedRecords }
 
 func (s *stagedStore) Restore(ctx *coordinator.Context) error {
 	m, err := s.match(false)
@@ -58,7 +56,7 @@ func (s *stagedStore) Restore(ctx *coordinator.Context) error {
 	}
 	s.shelve(m, ctx)
 	if len(s.world.credits) > 0 {
-		for _, record := range m.live {
+		for _, record := range slices.Concat(m.live, m.waiting) {
 			if !s.untouched[record.id] {
 				s.world.credits.reset(s.spec.Role, record, ctx.Mode)
 			}

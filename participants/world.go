@@ -213,6 +213,10 @@ func (w *World) Load(mode coordinator.Mode, report *coordinator.Report, apply fu
 	err := apply()
 	if coordinator.CodeOf(err) == coordinator.RolledBack {
 		w.absentees = before
+		// The game may tell the player of a delivery, and this one has been taken back.
+		report.Messages = slices.DeleteFunc(report.Messages, func(m coordinator.Message) bool {
+			return m.Code == "craft-delivered" || m.Code == "craft-refunded"
+		})
 	} else if mode == coordinator.Replace {
 		maps.DeleteFunc(w.away, func(id, _ string) bool { return !w.holds(id) })
 	}

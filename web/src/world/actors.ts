@@ -80,6 +80,10 @@ function bindProperties(context: Context, stepsOf: (owner: GameData, id: string)
 function bindPopulation({ registry }: Context, options: ActorsOptions) {
   /** Owners that are out of the world, but not yet out of the game. */
   const evicted = new Map<string, Entry>();
+  function evict(id: string) {
+    evicted.set(id, registry.live.get(id) as Entry);
+    registry.live.delete(id);
+  }
   return {
     despawns: options.despawn !== undefined,
     spawn(ids: string, types: string) {
@@ -89,7 +93,9 @@ function bindPopulation({ registry }: Context, options: ActorsOptions) {
       for (const [i, id] of parseIds(ids).entries()) {
         try {
           const type = kinds[i] as string;
-          const owner = synchronous('spawn', options.spawn?.(type, id)) ?? registry.live.get(id)?.owner;
+          // An earlier spawn may have built this one too, as a rider does its horse.
+          const built = registry.live.has(id) ? undefined : synchronous('spawn', options.spawn?.(type, id));
+          const owner = built ?? registry.live.get(id)?.owner;
           if (owner === undefined) continue;
           rules.check('the result of spawn', owner, rules.object);
           // The game's factory may have added it already, as it does at other times.
@@ -111,12 +117,7 @@ function bindPopulation({ registry }: Context, options: ActorsOptions) {
       });
       return JSON.stringify(strangers);
     },
-    evict(ids: string) {
-      for (const id of parseIds(ids)) {
-        evicted.set(id, registry.live.get(id) as Entry);
-        registry.live.delete(id);
-      }
-    },
+    evict: (ids: string) => parseIds(ids).forEach(evict),
     readmit() {
       registry.reinsert([...evicted].filter(([id]) => !registry.live.has(id)));
       evicted.clear();
@@ -126,7 +127,7 @@ function bindPopulation({ registry }: Context, options: ActorsOptions) {
       for (const id of parseIds(ids)) {
         const entry = evicted.get(id) ?? registry.live.get(id);
         // It leaves the world first, so that a game which calls destroy from here leaves no tombstone.
-        if (!evicted.has(id)) registry.live.delete(id);
+        if (entry && !evicted.has(id)) evict(id);
         try {
           if (entry) synchronous('despawn', options.despawn?.(entry.owner, id));
         } catch (error) {

@@ -55,7 +55,7 @@ export function readPaths(steps: Step[], holder: GameData, encoder: ListEncoder,
 }
 
 /** True for a data property found on a prototype, which every instance shares. */
-function inherited(holder: object, key: string): boolean {
+export function inherited(holder: object, key: string): boolean {
   if (Object.hasOwn(holder, key)) return false;
   for (let above = Object.getPrototypeOf(holder); above; above = Object.getPrototypeOf(above)) {
     const property = Object.getOwnPropertyDescriptor(above, key);

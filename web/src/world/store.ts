@@ -7,6 +7,7 @@ import { synchronous } from '../callbacks.js';
 import { describe, invalid } from '../errors.js';
 import { isPlain } from '../values/tags.js';
 import { bindRecords, type Context, type OwnerRecord, type Refusal, refusalOf } from './binding.js';
+import { inherited } from './paths.js';
 
 export const accessRules = { ...placementRules, get: callback, set: callback };
 
@@ -48,7 +49,7 @@ export class Accessor<T> {
       if (live !== this.get(owner, id) || !shape.fill(live, value)) {
         throw invalid(`get gave no ${shape.property} that can be written into; give set as well`);
       }
-    } else if (Object.isFrozen(live) || !shape.fill(live, value)) {
+    } else if (Object.isFrozen(live) || inherited(owner, shape.property) || !shape.fill(live, value)) {
       owner[shape.property] = value;
     } else if (live !== owner[shape.property]) {
       // The getter gave a copy.
@@ -134,8 +135,11 @@ export function bindStore<T>(context: Context, accessor: Accessor<T>, write?: Wr
               // An owner that is as it was is left alone: it may be the one whose `set` refuses everything.
               const owner = registry.live.get(id)?.owner;
               if (!owner || snapshot(owner, id) === was) continue;
-              if (value !== undefined) accessor.put(owner, value, id);
-              else if (options.get) throw invalid(`it had no ${shape.property} before, and set cannot take one away`);
+              if (value !== undefined) {
+                accessor.put(owner, value, id);
+                // The copy shares its items with the game, whose `set` may have written over them.
+                if (snapshot(owner, id) !== was) accessor.put(owner, codec.parse(was) as T, id);
+              } else if (options.get) throw invalid(`it had no ${shape.property} before, and set cannot take one away`);
               else delete owner[shape.property];
             } catch (error) {
               refusals.push(refusalOf(id, error));

@@ -39,7 +39,7 @@ export function worldOf(session: Session): World {
       if (!entry && !registry.away.has(id)) return false;
       const placed = (entry ? entry.type : registry.away.get(id)) === undefined;
       // A bullet that comes and goes leaves nothing to record.
-      if (placed || !entry) session.call('destroy', id, placed);
+      if (placed || registry.away.has(id)) session.call('destroy', id, placed);
       if (placed) registry.tombstones.add(id);
       registry.live.delete(id);
       registry.away.delete(id);
