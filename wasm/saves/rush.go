@@ -33,7 +33,7 @@ func (s *Saves) Flush() {
 	f := &flush{Saves: s, slots: map[string]*flushedSlot{}, runs: map[*playthrough]*playthrough{}}
 	for i, job := range jobs {
 		next := slices.IndexFunc(jobs[i+1:], func(later *save) bool { return later.Slot == job.Slot })
-		f.take(job, next >= 0 && jobs[i+1+next].covers(&job.capture))
+		f.take(job, next < 0, next >= 0 && jobs[i+1+next].covers(&job.capture))
 	}
 }
 
@@ -54,7 +54,8 @@ type flushedSlot struct {
 	stuck bool
 }
 
-func (f *flush) take(job *save, covered bool) {
+// take submits job if it must. final means that no save of its slot follows, and covered that the next one covers it.
+func (f *flush) take(job *save, final, covered bool) {
 	if f.slots[job.Slot] == nil {
 		f.slots[job.Slot] = &flushedSlot{last: f.memory(job.Slot).last, settled: f.Slots.Settled(job.Slot), stuck: !f.Claims(job.Slot)}
 	}
@@ -64,7 +65,7 @@ func (f *flush) take(job *save, covered bool) {
 	slot, run := f.slots[job.Slot], f.runs[job.run]
 	if job.rushed == nil && !covered {
 		if slot.stuck = slot.stuck || slot.last == nil && run.lacks(job); !slot.stuck {
-			job = f.rush(job, slot, run)
+			job = f.rush(job, final, slot, run)
 		}
 	}
 	if job.rushed != nil {
@@ -80,7 +81,7 @@ func (f *flush) take(job *save, covered bool) {
 
 // rush submits a save, and returns what stands for it from now on. The save may be paused half-way, so a copy
 // does the work and takes over its waiters.
-func (f *flush) rush(original *save, slot *flushedSlot, run *playthrough) *save {
+func (f *flush) rush(original *save, final bool, slot *flushedSlot, run *playthrough) *save {
 	job := &save{capture: original.capture}
 	for _, earlier := range slices.Backward(slot.covered) {
 		job.inherit(&earlier.capture)
@@ -90,10 +91,9 @@ func (f *flush) rush(original *save, slot *flushedSlot, run *playthrough) *save 
 	if err != nil {
 		return original
 	}
-	if job.Auto && slot.settled && built.repeats(slot.last) {
-		// It needs no write now, and must not make one after a later save has.
+	// Only the final save may stay in the queue: any other would have its turn after a newer state was stored.
+	if final && job.Auto && slot.settled && built.repeats(slot.last) {
 		supersede(slot.covered, original)
-		slot.covered = []*save{original}
 		run.advance(job, built)
 		return original
 	}
