@@ -22,9 +22,9 @@ func newHost(page bridge.Value) *host {
 
 func (h *host) now() int64 { return int64(h.page.Must("now").Float()) }
 
-// Progress is passed on once a slice, and at the end.
+// Progress is passed on at the start, once a slice, and at the end.
 func (h *host) Progress(operation string, done, total float64) {
-	if h.progress = append(h.progress[:0], operation, done, total); done == total {
+	if h.progress = append(h.progress[:0], operation, done, total); done == 0 || done == total {
 		h.tell()
 	}
 }

@@ -62,6 +62,7 @@ export function checkProperties(what: string, value: object, rules: Record<strin
   }
 }
 
+/** Returns a plain copy of the options that are set. */
 export function checkOptions<T extends object>(
   what: string,
   options: T | undefined,
@@ -82,8 +83,14 @@ export function checkOptions<T extends object>(
       `${what}: unknown option ${show(name)}; ${near ? `did you mean "${near}"?` : `it takes ${known.join(', ')}`}`,
     );
   }
-  checkProperties(what, given, rules, needed);
-  return given;
+  // Reading each option once keeps a getter from giving Go something other than what was checked.
+  const copy: Partial<T> = {};
+  for (const name of known as (keyof T)[]) {
+    const value = (given as T)[name];
+    if (value !== undefined) copy[name] = value;
+  }
+  checkProperties(what, copy, rules, needed);
+  return copy;
 }
 
 /** The known name that differs from `name` only in case or by one slip: a letter added, lost, changed or moved. */

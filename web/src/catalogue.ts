@@ -1,8 +1,10 @@
 // The methods of Saves that work on stored saves without touching the game's state.
 
-import type { SaveInfo, Saves, SlotInfo, StorageStatus } from './api/saves.js';
+import type { DisplacedSection, SaveInfo, Saves, SlotInfo, StorageStatus } from './api/saves.js';
 import * as rules from './arguments.js';
 import { SaveError } from './errors.js';
+import { exportRules } from './options.js';
+import { withBytes } from './report.js';
 import type { Session } from './session.js';
 import { readSource, toText } from './source.js';
 
@@ -14,7 +16,6 @@ type RawInfo = Omit<SlotInfo, 'savedAt' | 'meta' | 'thumbnail'> & {
 };
 
 const { checkName, checkOptions } = rules;
-const exportRules = { revision: rules.integer(1, Number.MAX_SAFE_INTEGER) };
 
 /** navigator.storage is missing on plain HTTP, and may refuse in a frame. Neither stops a save. */
 async function askBrowser<T>(question: (storage: StorageManager) => Promise<T>): Promise<T | undefined> {
@@ -54,6 +55,16 @@ export function catalogue(session: Session) {
     async delete(slot) {
       checkName('delete: the slot', slot);
       await session.ask('delete', slot);
+    },
+
+    async displaced(slot) {
+      checkName('displaced: the slot', slot);
+      return (await session.ask<DisplacedSection[]>('displaced', slot)).map(withBytes);
+    },
+    async discardDisplaced(slot, id) {
+      checkName('discardDisplaced: the slot', slot);
+      rules.check('discardDisplaced: the id', id, rules.text);
+      await session.ask('discardDisplaced', slot, id);
     },
 
     exportBytes,

@@ -16,7 +16,12 @@ export class SaveError extends Error {
   }
 
   static override [Symbol.hasInstance](value: unknown): boolean {
-    return typeof value === 'object' && value !== null && brand in value;
+    try {
+      return brand in (value as object);
+    } catch {
+      // A primitive, or a revoked proxy.
+      return false;
+    }
   }
 }
 

@@ -9,11 +9,11 @@ function isExit(event: Event | undefined): boolean {
 }
 
 /** Calls `leave` whenever the present task might be the page's last. Returns a function that stops listening. */
-export function onExit(leave: (event: string) => void): () => void {
+export function onExit(leave: () => void): () => void {
   const listening = new AbortController();
   for (const type of typeof document === 'undefined' ? [] : exits) {
     const target = type === 'visibilitychange' ? document : window;
-    target.addEventListener(type, (event) => isExit(event) && leave(type), { signal: listening.signal });
+    target.addEventListener(type, (event) => isExit(event) && leave(), { signal: listening.signal });
   }
   return () => listening.abort();
 }

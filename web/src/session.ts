@@ -3,13 +3,14 @@
 import { adapt, checkParticipant, placementOf } from './adapter.js';
 import type { Participant } from './api/participants.js';
 import type { Progress, Report } from './api/reports.js';
-import type { Options } from './api/saves.js';
+import type { Options, SaveOptions } from './api/saves.js';
 import { check, checkName, checkStorable, defineBlank, text } from './arguments.js';
 import { Callbacks, synchronous } from './callbacks.js';
 import { type Answer, Engine, unwrap } from './engine/engine.js';
 import { describe, SaveError } from './errors.js';
 import { Events } from './events.js';
 import { complete } from './report.js';
+import { pictureOf } from './thumbnail.js';
 import { Codec } from './values/codec.js';
 import { Payload } from './values/payload.js';
 import { type RawSection, readLegacy, upgrade } from './whole-save.js';
@@ -74,6 +75,12 @@ export class Session {
       const bound = (participant as Partial<BuiltIn>)[bind]?.(this, placementOf(participant));
       return bound ?? adapt(participant, this.codec, this.callbacks);
     });
+  }
+
+  /** The SaveRequest of wasm/saves, from options that have been checked. */
+  saveRequest({ overwrite, omit, meta, thumbnail }: SaveOptions, auto: boolean): object {
+    const encoded = meta === undefined ? undefined : this.callbacks.run(() => this.codec.encode(meta, 'meta').bytes());
+    return { auto, overwrite, omit: omit && [...omit], meta: encoded, thumbnail: pictureOf(thumbnail) };
   }
 
   /** Returns the report in an answer, and the error to throw if the operation failed. */

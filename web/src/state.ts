@@ -9,7 +9,7 @@ export function state<T extends object>(key: string, target: T, options?: Partia
   const what = `state(${show(key)})`;
   const changeable = (value: unknown) => shapeOf(value) !== undefined && !Object.isFrozen(value);
   check(`${what}: the target`, target, rule('a plain object, array, Map or Set that is not frozen', changeable));
-  const given = Object.entries(checkOptions(what, options, participantRules));
+  const given = checkOptions(what, options, participantRules);
   return {
     key,
     capture: () => target,
@@ -17,11 +17,11 @@ export function state<T extends object>(key: string, target: T, options?: Partia
       if (shapeOf(data) !== shapeOf(target))
         throw invalid(`the saved value is ${show(data)}, not the kind that the target is`);
       try {
-        (options?.graph ? assignGraph : assign)(target, data, mode);
+        (given.graph ? assignGraph : assign)(target, data, mode);
       } catch (cause) {
         throw new PartialRestoreError(describe(cause), { cause });
       }
     },
-    ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+    ...given,
   };
 }

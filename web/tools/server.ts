@@ -12,6 +12,7 @@ const mediaTypes: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',
   '.mjs': 'text/javascript',
+  '.ts': 'text/plain; charset=utf-8',
   '.css': 'text/css',
   '.json': 'application/json',
   '.png': 'image/png',

@@ -1,7 +1,8 @@
 import type { StoredType } from '../api/saves.js';
 import { unknownClass } from './decode.js';
-import { type Classes, type EncodeOptions, encode, ListEncoder, taggedJson } from './encode.js';
+import { type EncodeOptions, encode, ListEncoder, taggedJson } from './encode.js';
 import { Payload } from './payload.js';
+import type { Classes } from './tagger.js';
 
 /** The encoder and the decoder, bound to one game's `types`. */
 export class Codec {
