@@ -3,9 +3,11 @@ package participants
 import (
 	"errors"
 	"iter"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unsafe"
 
 	"savestone/coordinator"
 )
@@ -95,43 +97,34 @@ const (
 	wantComma
 )
 
-// value reads the next value into p.nodes. It is one loop with no calls, because in WebAssembly a Go call costs as
-// much as reading a whole token.
+// For testing eight bytes at once: (x-ones) &^ x & highs marks the first zero byte of x, on a little-endian machine.
+const (
+	ones  = 0x0101010101010101
+	highs = 0x80 * ones
+)
+
+// value reads the next value into p.nodes. In WebAssembly a Go call costs as much as reading a token, and each
+// branch taken nearly as much as a call. So this is one loop, which scans by words and takes the usual punctuation
+// along with the token before it.
 func (p *parser) value() bool {
 	text, at, nodes := p.text, p.at, p.nodes[:0]
+	base := unsafe.Pointer(unsafe.StringData(text))
 	// parent indexes the innermost open container. While one is open, its span holds its own parent, and its text
-	// runs to the end of the input.
-	parent, depth, want, key := -1, 0, wantValue, ""
+	// runs to the end of the input. next is what follows a comma in it.
+	parent, depth, want, next, key := -1, 0, wantValue, wantValue, ""
 	for at < len(text) {
 		c, start := text[at], at
 		at++
 		switch {
-		case c <= ' ':
-			if c != ' ' && c != '\n' && c != '\r' && c != '\t' {
-				return false
-			}
-			continue
-		case c == ':' && want == wantColon:
-			want = wantValue
-			continue
-		case c == ',' && want == wantComma:
-			if want, key = wantValue, ""; nodes[parent].text[0] == '{' {
-				want = wantKey
-			}
-			continue
-		case c == '}' || c == ']':
-			if parent < 0 || want != wantComma && (parent != len(nodes)-1 || c == '}' && want != wantKey) {
-				return false
-			}
-			// Each closing bracket is two characters on from its opening one.
-			closed := &nodes[parent]
-			if closed.text[0]+2 != c {
-				return false
-			}
-			closed.text = closed.text[:len(closed.text)-len(text)+at]
-			parent, closed.span = closed.span, len(nodes)-parent
-			depth--
 		case c == '"' && want <= wantKey:
+			for at+8 <= len(text) {
+				word := *(*uint64)(unsafe.Add(base, at))
+				quotes, slashes := word^'"'*ones, word^'\\'*ones
+				stops := ((quotes-ones)&^quotes | (slashes-ones)&^slashes) & highs
+				if at += bits.TrailingZeros64(stops) >> 3; stops != 0 {
+					break
+				}
+			}
 			escaped := false
 			for ; at < len(text) && text[at] != '"'; at++ {
 				if text[at] == '\\' {
@@ -148,29 +141,66 @@ func (p *parser) value() bool {
 				if key == "$" {
 					nodes[parent].tagged = true
 				}
+				if at < len(text) && text[at] == ':' {
+					at, want = at+1, wantValue
+				}
 				continue
 			}
 			nodes = append(nodes, node{key: key, text: text[start:at], span: 1})
-		case want != wantValue || c == ',':
-			return false
-		case c == '{' || c == '[':
+		case c|0x20 == '}':
+			if parent < 0 || want != wantComma && (parent != len(nodes)-1 || want != next) {
+				return false
+			}
+			// Each closing bracket is two characters on from its opening one.
+			closed := &nodes[parent]
+			if closed.text[0]+2 != c {
+				return false
+			}
+			closed.text = closed.text[:len(closed.text)-len(text)+at]
+			parent, closed.span, depth = closed.span, len(nodes)-parent, depth-1
+			if next = wantValue; parent >= 0 && nodes[parent].text[0] == '{' {
+				next = wantKey
+			}
+		case c|0x20 == '{' && want == wantValue:
 			nodes = append(nodes, node{key: key, text: text[start:], span: parent})
 			if parent, key, depth = len(nodes)-1, "", depth+1; depth > maxNesting {
 				return false
 			}
-			if c == '{' {
-				want = wantKey
+			if next = wantValue; c == '{' {
+				next = wantKey
 			}
+			want = next
 			continue
-		default:
-			for at < len(text) && text[at] > ',' && text[at]|0x20 != '}' || at < len(text) && text[at] == '+' {
+		case c > ',' && want == wantValue:
+			for at+8 <= len(text) {
+				word := *(*uint64)(unsafe.Add(base, at))
+				closers := (word | 0x20*ones) ^ '}'*ones
+				stops := ((closers-ones)&^closers | (word-(','+1)*ones)&^word) & highs
+				if at += bits.TrailingZeros64(stops) >> 3; stops != 0 {
+					break
+				}
+			}
+			for at < len(text) && (text[at] > ',' && text[at]|0x20 != '}' || text[at] == '+') {
 				at++
 			}
 			nodes = append(nodes, node{key: key, text: text[start:at], span: 1})
+		case c == ':' && want == wantColon:
+			want = wantValue
+			continue
+		case c == ',' && want == wantComma:
+			want, key = next, ""
+			continue
+		case c == ' ' || c == '\n' || c == '\r' || c == '\t':
+			continue
+		default:
+			return false
 		}
-		if want = wantComma; parent < 0 {
+		if parent < 0 {
 			p.at, p.nodes = at, nodes
 			return true
+		}
+		if want = wantComma; at < len(text) && text[at] == ',' {
+			at, want, key = at+1, next, ""
 		}
 	}
 	return false
