@@ -125,8 +125,7 @@ func (s *stagedActors) Restore(ctx *coordinator.Context) error {
 	w := s.world
 	if ctx.Mode == coordinator.Replace {
 		clear(w.tombstones)
-		// An owner whose record was refused is in the save all the same.
-		s.evicted = slices.DeleteFunc(s.actors.binding.Strangers(s.batch), func(id string) bool { return slices.Contains(s.refused, id) })
+		s.dropStrangers()
 	}
 	if len(w.tombstones) > 0 {
 		for _, record := range s.list {
@@ -144,6 +143,27 @@ func (s *stagedActors) Restore(ctx *coordinator.Context) error {
 		return s.Commit(ctx)
 	}
 	return outcome(ctx.Notes)
+}
+
+// dropStrangers marks for eviction the live owners that were spawned since the save, and forgets the unloaded ones.
+func (s *stagedActors) dropStrangers() {
+	// An owner whose record was refused is in the save all the same.
+	saved := map[string]bool{}
+	for _, id := range s.refused {
+		saved[id] = true
+	}
+	s.evicted = slices.DeleteFunc(s.actors.binding.Strangers(s.batch), func(id string) bool { return saved[id] })
+	if len(s.world.away) == 0 {
+		return
+	}
+	for _, record := range s.list {
+		saved[record.id] = true
+	}
+	for id, kind := range s.world.away {
+		if kind != "" && !saved[id] {
+			s.world.release(id)
+		}
+	}
 }
 
 // Commit despawns the placed owners last, because they are the ones that an undo cannot build again.

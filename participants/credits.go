@@ -20,16 +20,20 @@ type credit struct {
 	nth int
 }
 
-// reset forgets the credits that applying this record has overwritten.
-func (c credits) reset(role string, record ownerRecord, mode coordinator.Mode) {
+// reset forgets the credits that these records overwrite.
+func (c credits) reset(role string, records []ownerRecord, mode coordinator.Mode) {
+	texts := make(map[string]string, len(records))
+	for _, record := range records {
+		texts[record.id] = record.text
+	}
 	maps.DeleteFunc(c, func(given credit, _ bool) bool {
-		if given.role != role || given.owner != record.id {
+		if given.role != role || texts[given.owner] == "" {
 			return false
 		}
 		if role == inventoryRole || mode == coordinator.Replace {
 			return true
 		}
-		saved, _ := parse(record.text)
+		saved, _ := parse(texts[given.owner])
 		return saved.get("state").object().get(given.line) != nil
 	})
 }

@@ -1,6 +1,11 @@
 package participants
 
-import "strings"
+import (
+	"strings"
+
+	"savestone/coordinator"
+	"savestone/internal/sorted"
+)
 
 const currencyRole = "currency"
 
@@ -46,4 +51,28 @@ func isAmount(amount value) bool {
 	}
 	n := amount.number()
 	return n >= 0 && finite(n)
+}
+
+// keepBalances gives each line that a capture has dropped its amount in the previous save. Otherwise gold that
+// has become NaN would be saved as no gold at all.
+func (p *perOwner) keepBalances(wallets *records, previous coordinator.Payload, notes *coordinator.Notes, pause coordinator.Pause) {
+	before := map[string]string{}
+	for _, old := range p.lastGood(sorted.Keys(wallets.flawed), false, previous, new(coordinator.Report).About(""), pause) {
+		before[old.id] = old.text
+	}
+	for i, r := range wallets.list {
+		if before[r.id] == "" {
+			continue
+		}
+		flawed, _ := parse(wallets.flawed[r.id])
+		old, _ := parse(before[r.id])
+		var lines []string
+		for id, amount := range flawed.get("state").object().members() {
+			if last := old.get("state").object().get(id); !isAmount(amount) && last != nil {
+				lines = append(lines, member(id, last.text()))
+				notes.Say(coordinator.Info, "kept-last-good", r.id, "owner %q keeps its last good balance of %q", r.id, id)
+			}
+		}
+		wallets.list[i].text = p.merge(r.text, `{"state":`+record(lines)+"}")
+	}
 }

@@ -34,6 +34,8 @@ type records struct {
 	list []ownerRecord
 	// refused holds the ids of the records that were left out.
 	refused []string
+	// flawed holds, by id, the text that each mended record had before.
+	flawed map[string]string
 	// verbatim means that the list's text is exactly the records' texts.
 	verbatim bool
 }
@@ -44,7 +46,7 @@ const typicalRecord = 64
 // sift reads a list of records, keeping what the rule accepts and reporting the rest by owner.
 func sift(text string, judge rule, notes *coordinator.Notes, pause coordinator.Pause) (*records, error) {
 	expected := len(text) / typicalRecord
-	sifted := &records{list: make([]ownerRecord, 0, expected), verbatim: true}
+	sifted := &records{list: make([]ownerRecord, 0, expected), flawed: map[string]string{}, verbatim: true}
 	seen := make(map[string]struct{}, expected)
 	var id string
 	bad := func(format string, args ...any) {
@@ -78,7 +80,7 @@ func sift(text string, judge rule, notes *coordinator.Notes, pause coordinator.P
 			return
 		}
 		if mended != "" {
-			sifted.verbatim = false
+			sifted.verbatim, sifted.flawed[id] = false, fields.text()
 			whole, _ := parse(mended)
 			fields = whole.object()
 		}
@@ -146,6 +148,10 @@ func (p *perOwner) capture(tombstones map[string]bool) (coordinator.Draft, error
 		away, err := p.siftWaiting(waiting, notes, pause)
 		if err != nil {
 			return nil, err
+		}
+		if p.spec.Role == currencyRole {
+			p.keepBalances(all, previous, notes, pause)
+			p.keepBalances(away, previous, notes, pause)
 		}
 		all.list = slices.Concat(all.list, p.lastGood(all.refused, false, previous, notes, pause), away.list, p.lastGood(away.refused, true, previous, notes, pause))
 		for _, id := range sorted.Keys(tombstones) {

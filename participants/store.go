@@ -56,11 +56,8 @@ func (s *stagedStore) Restore(ctx *coordinator.Context) error {
 	}
 	s.shelve(m, ctx)
 	if len(s.world.credits) > 0 {
-		for _, record := range slices.Concat(m.live, m.waiting) {
-			if !s.untouched[record.id] {
-				s.world.credits.reset(s.spec.Role, record, ctx.Mode)
-			}
-		}
+		taken := slices.DeleteFunc(slices.Concat(m.live, m.waiting), func(r ownerRecord) bool { return s.untouched[r.id] })
+		s.world.credits.reset(s.spec.Role, taken, ctx.Mode)
 	}
 	return outcome(ctx.Notes)
 }

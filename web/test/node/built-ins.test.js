@@ -206,6 +206,19 @@ test('one bad line does not cost a wallet its other balances, in a load or in a 
   assert.deepEqual((await stored(saves)).currency, records({ hero: { gold: 5, gems: 2n } }));
 });
 
+test('a balance that has become NaN is saved as its last good amount, and the others as they are', async () => {
+  const hero = { wallet: { gold: 500, gems: 1, spent: 3 } };
+  const saves = await start([currency()], { hero });
+  await saves.save('main');
+  hero.wallet = { gold: Number.NaN, gems: 2, dust: -1 };
+  for (const leave of [[], ['hero']]) {
+    saves.world.unload(...leave);
+    const report = await saves.save('main');
+    assert.deepEqual([report.status, named(report, 'kept-last-good')], ['partial', ['hero']]);
+    assert.deepEqual((await stored(saves)).currency[0].state, { gems: 2, gold: 500 });
+  }
+});
+
 test('merge keeps later currencies and statuses, replace removes them, and both replace an inventory', async () => {
   const [poison, haste] = ['poison', 'haste'].map((id) => ({ id, remaining: 5 }));
   const hero = { wallet: { gold: 1 }, statuses: [poison], inventory: [] };

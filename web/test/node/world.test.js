@@ -113,6 +113,56 @@ test('merge keeps owners spawned since, and replace despawns them', async () => 
   assert.deepEqual([...fresh.scene.keys()], ['hero', 'new statue', 'bat']);
 });
 
+test('replace forgets an unloaded owner that was spawned since, even if the save lacks one of its sections', async () => {
+  const { fresh } = await villages();
+  fresh.add('rat', 'rat');
+  fresh.unload('rat');
+  const report = await loadEdited(fresh.saves, { actors: [{ id: 'hero', props: {} }] }, { mode: 'replace' });
+  assert.deepEqual([report.deferred, (await stored(fresh.saves)).health.map(({ id }) => id)], [[], ['hero', 'pot']]);
+});
+
+test('an actor whose property cannot be saved keeps its last good record', async () => {
+  const { old, fresh, load } = await villages();
+  await old.saves.save('main');
+  old.scene.get('bat').x = () => {};
+  old.scene.get('hero').x = 6;
+  const report = await old.saves.save('main');
+  assert.deepEqual([report.status, named(report, 'kept-last-good')], ['partial', ['bat']]);
+  await load();
+  assert.deepEqual([fresh.scene.get('hero').x, fresh.scene.get('bat').x], [6, 7]);
+});
+
+test('the built-ins work in a bare capture and restore, waiting state included', async () => {
+  const builtIns = [actors({ props: ['x'] }), currency()];
+  const old = await start([], { hero: { x: 1, wallet: { gold: 2 } } });
+  const { bytes } = old.capture(builtIns);
+  const fresh = await start([], {}, { defer: () => true });
+  assert.deepEqual(fresh.restore(bytes, builtIns).deferred, ['hero']);
+  const hero = {};
+  fresh.world.add('hero', hero);
+  assert.deepEqual(hero, { x: 1, wallet: { gold: 2 } });
+});
+
+test('a load may leave a room by unloading it, and enter it again', async () => {
+  const village = await startVillage();
+  const reenter = () => {
+    for (const id of village.world.ids()) village.unload(id);
+    village.add('chest');
+  };
+  village.saves.register(script('room', reenter, { phase: 'beforeActors' }));
+  village.add('chest').x = 1;
+  village.add('bat', 'bat').x = 2;
+  village.jobs = [{ id: 'j', owner: 'bat', recipe: 'axe', finishesAt: 9000, paid: {} }];
+  await village.saves.save('main');
+  const saved = village.view();
+  for (const mode of ['merge', 'replace']) {
+    for (const owner of village.scene.values()) Object.assign(owner, { x: 9, inventory: [] });
+    if (mode === 'replace') village.add('rat', 'rat');
+    assert.equal((await village.saves.load('main', { mode, atomic: true })).status, 'ok');
+    assert.deepEqual(village.view(), saved);
+  }
+});
+
 test('a save from another map is refused by default, and loading never changes the map', async () => {
   let map = 'yard';
   const { old, fresh } = await villages({ map: () => map });
