@@ -19,7 +19,7 @@ const state = record({
     { max: fc.constant(50), current: fc.nat(50), dead: fc.boolean(), extra: record({ shield: fc.nat(9) }) },
     ['max', 'current', 'dead'],
   ),
-  wallet: record({ gold: fc.nat(), gems: fc.nat(2) }, []),
+  wallet: record({ gold: fc.nat(), gems: fc.nat(2) }, ['gold']),
   inventory: fc.array(fc.option(stack), { maxLength: 3 }),
   statuses: fc.array(record({ id: fc.constantFrom('poison', 'haste'), remaining: fc.nat(99) }), { maxLength: 3 }),
 });
@@ -114,7 +114,7 @@ class Model {
     const level = placed.filter((id) => this.slots.get(slot).get(id)?.live || more.includes(id));
     await this.game('restart');
     for (const id of level) await this.game('add', id);
-    await this.load(slot, false, 'replace', (id) => level.includes(id));
+    await this.load(slot, false, 'merge', (id) => level.includes(id));
   }
 
   async check() {
