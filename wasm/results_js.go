@@ -46,7 +46,11 @@ func each[T, U any](list []T, convert func(T) U) []U {
 	return out
 }
 
-func reportToJS(result *saves.Result) bridge.Value {
+// entriesAtOnce is how many of a report's sections cross the bridge in about half a millisecond.
+const entriesAtOnce = 32
+
+// reportToJS may pause only if the report has many sections.
+func reportToJS(result *saves.Result, pause coordinator.Pause) bridge.Value {
 	// Coalesced saves share a result, so it must not change.
 	r := result.Report
 	status := "ok"
@@ -67,10 +71,16 @@ func reportToJS(result *saves.Result) bridge.Value {
 		Messages: each(r.Messages, func(m coordinator.Message) message {
 			return message{string(m.Severity), m.Code, m.Text, m.Key, m.Owner}
 		}),
-		Sections: each(r.Entries, func(e coordinator.Entry) entry {
-			return entry{e.Key, e.Version, e.Size, float64(e.Took.Microseconds()) / 1000, string(e.Status)}
-		}),
+		Sections: []entry{},
 	}).Value)
+	sections := v.Get("sections")
+	for i, e := range r.Entries {
+		if i%entriesAtOnce == entriesAtOnce-1 {
+			pause.Offer()
+		}
+		converted := vert.ValueOf(entry{e.Key, e.Version, e.Size, float64(e.Took.Microseconds()) / 1000, string(e.Status)})
+		sections.SetIndex(i, bridge.Wrap(converted.Value))
+	}
 
 	// vert would copy a payload with one call for each byte.
 	v.Set("unrecognised", each(r.Unrecognised, sectionToJS))

@@ -157,7 +157,9 @@ func (s *Saves) store(job *save) *Result {
 	}
 	built, err := s.build(job, job.run, last, &result.Report, s.Host.Pause)
 	if view == nil {
+		s.Host.Pause()
 		view, result.Err = look()
+		s.Host.Pause()
 	}
 	switch {
 	case err != nil:

@@ -5,6 +5,7 @@ import type { ErrorCode } from '../api/reports.js';
 import type { Options } from '../api/saves.js';
 import { describe, SaveError } from '../errors.js';
 import { compileBinary } from './binary.js';
+import { goScope } from './scope.js';
 import { Tasks } from './tasks.js';
 
 /** What every call into Go answers. A failed save or load has both parts. */
@@ -49,19 +50,10 @@ export class Engine {
   async #run(module: WebAssembly.Module, host: object): Promise<void> {
     let output = '';
     const go = createGo({
-      ...{ globalThis, Object, Array, Uint8Array, Date, crypto, performance, TextEncoder },
-      // Go's runtime would strip a leading U+FEFF from every string.
-      TextDecoder: TextDecoder.bind(null, 'utf-8', { ignoreBOM: true }),
+      ...goScope((text) => {
+        output += text;
+      }),
       setTimeout: this.#tasks.after,
-      // Go writes only when it is dying.
-      fs: {
-        constants: Object.fromEntries(
-          'WRONLY RDWR CREAT TRUNC APPEND EXCL DIRECTORY'.split(' ').map((o) => [`O_${o}`, -1]),
-        ),
-        writeSync(_: number, bytes: Uint8Array) {
-          output += new TextDecoder().decode(bytes);
-        },
-      },
       savestone: {
         host,
         soon: this.#tasks.soon,
