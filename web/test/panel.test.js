@@ -61,7 +61,18 @@ panelTest('the panel shows participants in restore order, and the last report wi
 
   await click('button', 'Last save');
   await find('.headline', 'save');
-  await find('figcaption', 'While saving: worst');
+});
+
+panelTest("a slow capture shows in the frame times as the save's", async () => {
+  const capture = () => {
+    const end = performance.now() + 300;
+    while (performance.now() < end);
+    return 'done';
+  };
+  saves.register(holder('slow', '', { capture }));
+  await find('.saving', 'No save in view');
+  await saves.save('one');
+  await until(() => Number(/worst ([\d.]+)/.exec(texts('.saving')[0])?.[1]) >= 299);
 });
 
 panelTest('the panel lists slots and history, and decodes any generation', async () => {
