@@ -1,6 +1,7 @@
 package saves
 
 import (
+	"fmt"
 	"slices"
 
 	"savestone/coordinator"
@@ -131,7 +132,7 @@ func (p *packing) section(section coordinator.Section) (stored storage.Section, 
 	}
 	if stored.Body == nil {
 		if stored.Body, err = storage.Pack(section.Payload, p.limit, p.hasty, p.pause); err != nil {
-			return stored, err
+			return stored, fmt.Errorf("in section %q, %w", section.Key, err)
 		}
 	}
 	p.limit -= stored.Body.Size

@@ -1,17 +1,9 @@
 // Decompression for the entry points that have no WebAssembly.
 
+import { joinBytes } from './join-bytes.js';
+
 /** A browser inflates all that it is given at once, and DEFLATE expands a thousandfold; so give it little. */
 const feedBytes = 8192;
-
-export function join(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const joined = new Uint8Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let at = 0;
-  for (const part of parts) {
-    joined.set(part, at);
-    at += part.length;
-  }
-  return joined;
-}
 
 /** Gives undefined as soon as the output passes `limit`. Rejects if the stream is damaged. */
 export async function inflate(
@@ -33,7 +25,7 @@ export async function inflate(
   const parts: Uint8Array[] = [];
   for (let size = 0; size <= limit; ) {
     const { done, value } = await reader.read();
-    if (done) return join(parts);
+    if (done) return joinBytes(parts);
     parts.push(value);
     size += value.length;
   }

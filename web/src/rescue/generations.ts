@@ -1,7 +1,7 @@
 // Finds slots among a database's keys, and joins a generation's records into an envelope.
 
 import { SaveError } from '../errors.js';
-import { join } from '../inflate.js';
+import { joinBytes } from '../join-bytes.js';
 import type { Records } from './database.js';
 import { corrupt, crc32, Fields } from './fields.js';
 import { type Head, readHead } from './head.js';
@@ -51,7 +51,7 @@ async function readParts(records: Records, name: string): Promise<Uint8Array> {
   const parts: Uint8Array[] = [];
   for (;;) {
     const part = await records.get(`${name}/${parts.length}`);
-    if (!part) return join(parts);
+    if (!part) return joinBytes(parts);
     parts.push(part);
   }
 }
@@ -81,7 +81,7 @@ async function readGeneration(records: Records, prefix: string, revision: number
   } catch (error) {
     if ((error as SaveError).code !== 'newer-format') throw error;
     const bodies = await Promise.all(names.map((name) => readParts(records, name)));
-    return { revision, envelope: join([headBytes, ...bodies]), damaged: false };
+    return { revision, envelope: joinBytes([headBytes, ...bodies]), damaged: false };
   }
 
   // A lost part stays as zeros, so that the bodies after it keep their places.

@@ -1,5 +1,6 @@
 // Turns a value into a payload.
 
+import { joinBytes } from '../join-bytes.js';
 import { Payload } from './payload.js';
 import { isPlainData } from './plain.js';
 import { Refusal } from './refusal.js';
@@ -22,7 +23,7 @@ export function encode(value: unknown, options: EncodeOptions): Payload {
   let tree: unknown;
   try {
     if (!options.inline && ArrayBuffer.isView(value) && tagger.builtIn(value) === 'Uint8Array') {
-      return new Payload(join([Uint8Array.of(BYTES_KIND), value as Uint8Array]), '');
+      return new Payload(joinBytes([Uint8Array.of(BYTES_KIND), value as Uint8Array]), '');
     }
     tree = !options.graph && isPlainData(value) ? value : tagger.value(value, 1);
   } catch (error) {
@@ -30,7 +31,7 @@ export function encode(value: unknown, options: EncodeOptions): Payload {
   }
   const text = JSON.stringify(tree);
   if (Object.is(tree, value)) return new Payload(JSON_HEAD, text);
-  const head = join([new Uint8Array(TAGGED_PREFIX), ...tagger.binary]);
+  const head = joinBytes([new Uint8Array(TAGGED_PREFIX), ...tagger.binary]);
   head[0] = TAGGED_KIND;
   new DataView(head.buffer).setUint32(1, head.length - TAGGED_PREFIX, true);
   return new Payload(head, text);
@@ -62,13 +63,3 @@ export class ListEncoder {
 
 /** A payload of tagged JSON with no binary data. */
 export const taggedJson = (text: string) => new Payload(Uint8Array.of(TAGGED_KIND, 0, 0, 0, 0), text);
-
-function join(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const joined = new Uint8Array(parts.reduce((size, part) => size + part.length, 0));
-  let offset = 0;
-  for (const part of parts) {
-    joined.set(part, offset);
-    offset += part.length;
-  }
-  return joined;
-}

@@ -32,7 +32,10 @@ export class Payload implements PayloadParts {
     const [a, b] = [this.head, other.head];
     if (this === other) return true;
     if (a.length !== b.length || this.text !== other.text) return false;
-    for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+    const [x, y] = [a, b].map((bytes) => new DataView(bytes.buffer, bytes.byteOffset)) as [DataView, DataView];
+    let i = 0;
+    for (; i + 4 <= a.length; i += 4) if (x.getInt32(i, true) !== y.getInt32(i, true)) return false;
+    for (; i < a.length; i++) if (a[i] !== b[i]) return false;
     return true;
   }
 

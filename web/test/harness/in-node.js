@@ -17,20 +17,7 @@ export async function start(participants = [], options = {}) {
   return saves;
 }
 
-/** A participant that saves `value` and keeps what it is restored with in the same property. */
-export function holder(key, value, options = {}) {
-  return {
-    key,
-    value,
-    capture() {
-      return this.value;
-    },
-    restore(data) {
-      this.value = data;
-    },
-    ...options,
-  };
-}
+export { holder } from './holder.js';
 
 export const throwing =
   (thrown = new Error('refused')) =>

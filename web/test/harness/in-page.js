@@ -3,6 +3,7 @@
 import * as savestone from 'savestone';
 import * as assertions from './assertions.js';
 import * as database from './database.js';
+import { holder } from './holder.js';
 
 /** Each test has a game id of its own, and so a database of its own. */
 const game = new URLSearchParams(location.search).get('game');
@@ -12,21 +13,6 @@ async function start(participants = [], options = {}) {
   const saves = await savestone.openSaves({ game, ...options });
   saves.register(...participants);
   return saves;
-}
-
-/** A participant that saves `value` and keeps what it is restored with in the same property. */
-function holder(key, value, options = {}) {
-  return {
-    key,
-    value,
-    capture() {
-      return this.value;
-    },
-    restore(data) {
-      this.value = data;
-    },
-    ...options,
-  };
 }
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
