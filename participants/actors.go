@@ -126,6 +126,7 @@ func (s *stagedActors) Restore(ctx *coordinator.Context) error {
 	if ctx.Mode == coordinator.Replace {
 		clear(w.tombstones)
 		s.dropStrangers()
+		w.cast = m.live
 	}
 	if len(w.tombstones) > 0 {
 		for _, record := range s.list {

@@ -11,7 +11,7 @@ const currencyRole = "currency"
 
 // Currency keeps each owner's wallet of absolute balances.
 func Currency(world *World, binding StoreBinding) *Store {
-	return newStore(currencyRole, world, binding, always(checkWallet), mergeFields(1))
+	return newStore(currencyRole, "{}", world, binding, always(checkWallet), mergeFields(1))
 }
 
 // checkWallet drops bad lines one by one, so that one of them does not cost a wallet the rest.

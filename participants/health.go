@@ -2,7 +2,7 @@ package participants
 
 // Health keeps each owner's {max, current, dead, extra}.
 func Health(world *World, binding StoreBinding) *Store {
-	return newStore("health", world, binding, always(checkHealth), mergeFields(1))
+	return newStore("health", "", world, binding, always(checkHealth), mergeFields(1))
 }
 
 // checkHealth does not compare dead with current: a game may have the undead, or a last stand at zero.

@@ -7,7 +7,7 @@ type Resolver func(item string) (string, error)
 
 // Inventory keeps each owner's list of stacks and gaps. resolve may be nil.
 func Inventory(world *World, binding StoreBinding, resolve Resolver) *Store {
-	return newStore(inventoryRole, world, binding, func() rule { return (&stackChecker{resolve: resolve}).check }, mergeFields(0))
+	return newStore(inventoryRole, "", world, binding, func() rule { return (&stackChecker{resolve: resolve}).check }, mergeFields(0))
 }
 
 type stackChecker struct {

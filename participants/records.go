@@ -34,6 +34,8 @@ type records struct {
 	list []ownerRecord
 	// refused holds the ids of the records that were left out.
 	refused []string
+	// listed holds the id of every record, whether it was left out or not.
+	listed map[string]struct{}
 	// flawed holds, by id, the text that each mended record had before.
 	flawed map[string]string
 	// verbatim means that the list's text is exactly the records' texts.
@@ -48,6 +50,7 @@ func sift(text string, judge rule, notes *coordinator.Notes, pause coordinator.P
 	expected := len(text) / typicalRecord
 	sifted := &records{list: make([]ownerRecord, 0, expected), flawed: map[string]string{}, verbatim: true}
 	seen := make(map[string]struct{}, expected)
+	sifted.listed = seen
 	var id string
 	bad := func(format string, args ...any) {
 		notes.Refuse("invalid-state", id, "owner %q: %s", id, fmt.Sprintf(format, args...))

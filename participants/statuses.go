@@ -2,7 +2,7 @@ package participants
 
 // StatusEffects keeps each owner's effects, with the time that each has left.
 func StatusEffects(world *World, binding StoreBinding) *Store {
-	return newStore("statusEffects", world, binding, always(checkStatuses), mergeStatuses)
+	return newStore("statusEffects", "[]", world, binding, always(checkStatuses), mergeStatuses)
 }
 
 // checkStatuses allows an infinite time, which is how games write a permanent effect.

@@ -15,6 +15,8 @@ type World struct {
 	absentees
 	// keepers holds, by key, the built-in that reads and applies each kind of waiting state.
 	keepers map[string]*seat
+	// cast holds, during a replace load, the live owners that the save's actors name.
+	cast []ownerRecord
 }
 
 // absentees is everything that a rolled-back load has to put back.
@@ -211,6 +213,7 @@ func (w *World) Load(mode coordinator.Mode, report *coordinator.Report, apply fu
 	before := w.absentees.clone()
 	w.Scene.Arrivals()
 	err := apply()
+	w.cast = nil
 	if coordinator.CodeOf(err) == coordinator.RolledBack {
 		w.absentees = before
 		// The game may tell the player of a delivery, and this one has been taken back.

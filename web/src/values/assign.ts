@@ -16,7 +16,8 @@ export function shapeOf(value: unknown): 'object' | 'array' | 'map' | 'set' | un
 
 /**
  * Makes `live` hold `saved`, and returns whichever of the two should stand in its place. Plain objects are merged at
- * every depth. Arrays, Maps and Sets keep their identity and take the saved contents.
+ * every depth. Arrays, Maps, Sets and typed arrays of the right length keep their identity and take the saved
+ * contents.
  */
 export function assign(live: unknown, saved: unknown, mode: Mode, root = true): unknown {
   return new Assignment(mode).into(live, saved, root);
@@ -31,6 +32,7 @@ export class Assignment {
 
   /** A `root` is filled or fails. Any other container that cannot be filled gives way to the saved one. */
   into(live: unknown, saved: unknown, root = false): unknown {
+    if (ArrayBuffer.isView(saved)) return this.#view(live, saved);
     const shape = shapeOf(saved);
     if (!shape || shape !== shapeOf(live)) return saved;
     const changed = !root && Object.getPrototypeOf(live) !== Object.getPrototypeOf(saved);
@@ -41,6 +43,16 @@ export class Assignment {
     this.#filled.add(live);
     if (shape === 'object') this.#fields(live as Node, saved as Node);
     else refill(live, saved);
+    return live;
+  }
+
+  /** An engine may hold the same buffer, as a tile map or an ECS does. */
+  #view(live: unknown, saved: ArrayBufferView): unknown {
+    const alike =
+      ArrayBuffer.isView(live) && live.constructor === saved.constructor && live.byteLength === saved.byteLength;
+    if (!alike || this.#filled.has(live)) return saved;
+    this.#filled.add(live);
+    new Uint8Array(live.buffer, live.byteOffset).set(new Uint8Array(saved.buffer, saved.byteOffset, saved.byteLength));
     return live;
   }
 

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { currency, health, inventory, statusEffects } from '../../../dist/savestone.js';
+import { actors, currency, health, inventory, statusEffects } from '../../../dist/savestone.js';
 import { loadEdited, moveSave, named, start, statusOf, stored } from '../harness/world-in-node.js';
 
 const all = () => [health(), currency(), inventory(), statusEffects()];
@@ -317,4 +317,31 @@ test('a default that owners share is not overwritten with the state of one of th
   const [a, b] = [Object.create(shared), Object.create(shared)];
   await moveSave(await start(all(), { a: saved(1), b: saved(2) }), await start(all(), { a, b }));
   assert.deepEqual([{ ...a }, { ...b }, shared], [saved(1), saved(2), before]);
+});
+
+test("replace empties a wallet or statuses that one of the save's actors had no list for", async () => {
+  const saves = await start([actors({ props: ['x'] }), ...all()]);
+  const [hero, newcomer] = [{ x: 1 }, { statuses: [{ id: 'haste', remaining: 5 }] }];
+  saves.world.add('hero', hero);
+  await saves.save('main');
+  Object.assign(hero, { wallet: { gold: 3 }, statuses: [{ id: 'poison', remaining: 9 }] });
+  saves.world.add('newcomer', newcomer);
+
+  await saves.load('main');
+  assert.equal(hero.statuses.length, 1);
+  assert.equal((await saves.load('main', { mode: 'replace' })).status, 'ok');
+  assert.deepEqual(hero, { x: 1, wallet: {}, statuses: [] });
+  assert.equal(newcomer.statuses.length, 1);
+});
+
+test('a typed array at a path is filled in place, so that a view of an engine buffer stays one', async () => {
+  const buffer = new Float32Array([1, 2, 3, 4]);
+  const owner = { position: buffer.subarray(2) };
+  const saves = await start([actors({ props: ['position'] })]);
+  saves.world.add('hero', owner);
+  await saves.save('main');
+  buffer.fill(0);
+  await saves.load('main');
+  assert.deepEqual([...buffer], [0, 0, 3, 4]);
+  assert.equal(owner.position.buffer, buffer.buffer);
 });
