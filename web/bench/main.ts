@@ -39,7 +39,7 @@ if (options.profile) {
   };
 }
 
-const wasm = options.wasm ? readFileSync(options.wasm) : options.profile ? buildWithNames() : undefined;
+const wasm = options.wasm ? readFileSync(options.wasm) : options.profile ? await buildWithNames() : undefined;
 const stage = await openStage(wasm);
 const results: Results = {
   machine: `${await stage.browser.version()}, ${type()}, ${availableParallelism()} cores of ${cpus()[0]?.model}`,

@@ -1,11 +1,9 @@
 // Takes a CPU profile of Savestone's page and says where its saves and loads spent their time.
 
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Page, Protocol } from 'puppeteer-core';
-import { goFlags } from '../tools/go-flags.js';
+import { buildBinary } from '../tools/binary/index.js';
 import { projectRoot } from '../tools/server.js';
 import { table } from './figures.js';
 import type { Sample } from './results.js';
@@ -13,20 +11,10 @@ import type { Sample } from './results.js';
 export type Profile = Protocol.Profiler.Profile;
 
 /** The released module is stripped. This is the same code with its function names, and the id that the script expects. */
-export function buildWithNames(): Uint8Array {
+export function buildWithNames(): Promise<Uint8Array> {
   const id = /"([0-9a-f]{16})"/.exec(readFileSync(join(projectRoot, 'dist/savestone.js'), 'utf8'))?.[1];
   if (!id) throw new Error('Found no build id in dist/savestone.js. Give a build with names as --wasm.');
-  const folder = mkdtempSync(join(tmpdir(), 'savestone-profile-'));
-  try {
-    const file = join(folder, 'savestone.wasm');
-    execFileSync('go', ['build', ...goFlags, `-ldflags=-X main.buildID=${id}`, '-o', file, './wasm'], {
-      cwd: projectRoot,
-      env: { ...process.env, GOOS: 'js', GOARCH: 'wasm' },
-    });
-    return readFileSync(file);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  return buildBinary(id, { debug: true });
 }
 
 export async function takeProfile(page: Page, work: () => Promise<void>): Promise<Profile> {

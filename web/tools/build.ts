@@ -1,18 +1,13 @@
 // Writes dist/.
 
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { type BuildOptions, build } from 'esbuild';
+import { buildBinary, wasmEnv } from './binary/index.js';
 import { writeDeclarations } from './declarations.js';
-import { goFlags } from './go-flags.js';
 import { goRoot, goRuntime } from './go-runtime.js';
-import { mergeData } from './merge-data.js';
 import { goComponents, notices, npmComponents } from './notices.js';
-
-const run = promisify(execFile);
 
 /** Covers everything on either side of the bridge, so that a script and a binary can tell if they belong together. */
 function buildId(): string {
@@ -28,8 +23,6 @@ function buildId(): string {
 const id = buildId();
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const banner = `/*! Savestone ${version}. For the software inside it, see THIRD-PARTY-NOTICES.txt. */`;
-const binary = 'dist/savestone.wasm';
-const wasmEnv = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
 
 const bundles: Record<string, BuildOptions & { entryPoints: [string] }> = {
   'savestone.js': { entryPoints: ['web/src/index.ts'] },
@@ -73,11 +66,8 @@ async function bundle(file: string, options: BuildOptions) {
   return { isDemo: file.startsWith('demo/'), metafile };
 }
 
-async function buildBinary() {
-  await run('go', ['build', ...goFlags, `-ldflags=-s -w -X main.buildID=${id}`, '-o', binary, './wasm'], {
-    env: wasmEnv,
-  });
-  writeFileSync(binary, mergeData(readFileSync(binary)));
+async function binary() {
+  writeFileSync('dist/savestone.wasm', await buildBinary(id));
   return goComponents(wasmEnv);
 }
 
@@ -88,7 +78,7 @@ const typed = Object.entries(bundles)
 rmSync('dist', { recursive: true, force: true });
 mkdirSync('dist/demo', { recursive: true });
 const [linked, built] = await Promise.all([
-  buildBinary(),
+  binary(),
   Promise.all(Object.entries(bundles).map(([file, options]) => bundle(file, options))),
   writeDeclarations(Object.fromEntries(typed)),
 ]);

@@ -5,6 +5,7 @@ import type { ErrorCode } from '../api/reports.js';
 import type { Options } from '../api/saves.js';
 import { describe, SaveError } from '../errors.js';
 import { compileBinary } from './binary.js';
+import { precompile } from './precompile.js';
 import { goScope } from './scope.js';
 import { Tasks } from './tasks.js';
 
@@ -80,8 +81,10 @@ export class Engine {
       if (!this.#calls) go._scheduledTimeouts.clear();
     };
     try {
+      const instance = await WebAssembly.instantiate(module, go.importObject);
       // `run` has executed Go's main by the time that it returns.
-      go.run(await WebAssembly.instantiate(module, go.importObject)).catch((error) => this.#die(describe(error)));
+      go.run(instance).catch((error) => this.#die(describe(error)));
+      precompile(module, instance, this);
     } catch (cause) {
       if (cause instanceof WebAssembly.LinkError || cause instanceof TypeError) return;
       throw new SaveError('unavailable', `savestone.wasm could not be started: ${describe(cause)}`, { cause });
@@ -90,6 +93,11 @@ export class Engine {
 
   get alive(): boolean {
     return this.#calls !== undefined;
+  }
+
+  /** True while a request is unanswered. */
+  get busy(): boolean {
+    return this.#pending.size > 0;
   }
 
   /** True while Go is on the stack, and for ever if the browser stopped the script there. */

@@ -1,0 +1,37 @@
+// Builds savestone.wasm.
+
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { projectRoot } from '../server.js';
+import { mergeData } from './data.js';
+import { Module } from './encoding.js';
+import { dropLineNumbers } from './line-numbers.js';
+import { addPrecompile } from './precompile.js';
+
+export const wasmEnv = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
+
+/** The packages whose inner loops depend on inlining. */
+const hot = ['github.com/klauspost/compress/...', 'encoding/binary', 'math/bits', 'runtime', 'internal/...'];
+
+/** Everywhere else, inlining costs more download than the budget allows. */
+const goFlags = ['-trimpath', '-buildvcs=false', '-gcflags=all=-l', ...hot.map((name) => `-gcflags=${name}=`)];
+
+/** With `debug`, the module keeps its function names and line numbers. */
+export async function buildBinary(id: string, { debug = false } = {}): Promise<Uint8Array> {
+  const folder = mkdtempSync(join(tmpdir(), 'savestone-'));
+  try {
+    const file = join(folder, 'savestone.wasm');
+    const args = ['build', ...goFlags, `-ldflags=-w -X main.buildID=${id}`, '-o', file, './wasm'];
+    await promisify(execFile)('go', args, { cwd: projectRoot, env: wasmEnv });
+    const module = new Module(readFileSync(file));
+    addPrecompile(module);
+    mergeData(module, debug ? () => {} : dropLineNumbers);
+    if (!debug) module.sections = module.sections.filter((section) => section !== module.custom('name'));
+    return module.encode();
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
