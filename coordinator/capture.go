@@ -20,14 +20,14 @@ type shot struct {
 // It is the only step of a save that reads the game's state. The keys must be distinct.
 func Take(participants []Participant, omit []string) Snapshot {
 	snapshot := make(Snapshot, len(participants))
-	start := time.Now()
+	began, start := time.Now(), time.Duration(0)
 	for i, p := range participants {
 		s := &snapshot[i]
 		s.spec = p.Spec()
 		if s.omitted = slices.Contains(omit, s.spec.Key); !s.omitted {
 			s.draft, s.err = p.Capture()
-			end := time.Now()
-			s.took, start = end.Sub(start), end
+			end := time.Since(began)
+			s.took, start = end-start, end
 		}
 	}
 	return snapshot

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 )
 
 // checkActor judges {id, type?, props, absent?} or {id, destroyed: true}.
@@ -56,7 +57,7 @@ func normalise(text string, pause coordinator.Pause) (string, error) {
 		root := &branch{}
 		for path, leaf := range flat.members() {
 			if !root.add(strings.Split(path, "."), leaf.text()) {
-				records = append(records, fields.with("error", quote("the path "+quote(path)+" overlaps another, or is too long")))
+				records = append(records, fields.with("error", jsontext.Quote("the path "+jsontext.Quote(path)+" overlaps another, or is too long")))
 				return
 			}
 		}
@@ -66,7 +67,7 @@ func normalise(text string, pause coordinator.Pause) (string, error) {
 		}
 		records = append(records, fields.object().with("props", root.json()))
 	})
-	return list(records), err
+	return jsontext.List(records), err
 }
 
 // longestPath is far beyond any real component, and keeps nesting well within its limit.

@@ -3,6 +3,7 @@ package participants
 import (
 	"savestone/coordinator"
 	"savestone/internal/bridge"
+	"savestone/internal/jsontext"
 	"savestone/internal/sorted"
 )
 
@@ -39,9 +40,9 @@ func idsToJS(ids []string) string {
 	}
 	quoted := make([]string, len(ids))
 	for i, id := range ids {
-		quoted[i] = quote(id)
+		quoted[i] = jsontext.Quote(id)
 	}
-	return list(quoted)
+	return jsontext.List(quoted)
 }
 
 // IDsFromJS reads a list of strings that has crossed as JSON.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 	"savestone/internal/sorted"
 )
 
@@ -65,11 +66,11 @@ func (c *Crafting) Capture() (coordinator.Draft, error) {
 		if err != nil {
 			return nil, err
 		}
-		waiting, _ := parseJobs(list(away), nil)
+		waiting, _ := parseJobs(jsontext.List(away), nil)
 		live, waiting = sound(live, notes), sound(waiting, notes)
-		fields := []string{member("jobs", list(texts(live)))}
+		fields := []string{member("jobs", jsontext.List(texts(live)))}
 		if len(waiting) > 0 {
-			fields = append(fields, member("waiting", list(texts(waiting))))
+			fields = append(fields, member("waiting", jsontext.List(texts(waiting))))
 		}
 		// The clock matters only for a job that is already due. Leaving it out otherwise lets an idle game's
 		// section stay unchanged.
@@ -100,7 +101,7 @@ func (c *Crafting) setAside(ids []string) (shelf, func() error, error) {
 }
 
 func (c *Crafting) wake(_ string, state heldState, notes *coordinator.Notes) error {
-	jobs, err := parseJobs(list([]string{state.text}), nil)
+	jobs, err := parseJobs(jsontext.List([]string{state.text}), nil)
 	if err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (s *stagedCrafting) Validate(*coordinator.Notes, coordinator.Pause) error {
 		return errors.New("it must be an object with an array of jobs")
 	}
 	s.jobs = append(readJobs(live, false), readJobs(waiting, true)...)
-	return s.binding.Check(list(texts(s.jobs)))
+	return s.binding.Check(jsontext.List(texts(s.jobs)))
 }
 
 // Checkpoint covers the inventories and wallets too, since crafting may be all that changes them.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 )
 
 // game stands in for the JavaScript side. It keeps state as JSON text, and a write replaces it whatever the mode.
@@ -130,13 +131,13 @@ func (c column) Read(ids []string) (coordinator.Payload, error) {
 	}
 	var all []string
 	for _, id := range ids {
-		fields := []string{member("id", quote(id)), member(c.field(), c.live[id].state[c.role])}
+		fields := []string{member("id", jsontext.Quote(id)), member(c.field(), c.live[id].state[c.role])}
 		if kind := c.live[id].kind; kind != "" && c.role == actorsRole {
-			fields = append(fields, member("type", quote(kind)))
+			fields = append(fields, member("type", jsontext.Quote(kind)))
 		}
 		all = append(all, record(fields))
 	}
-	return payloadOf(list(all)), nil
+	return payloadOf(jsontext.List(all)), nil
 }
 
 type rows struct {
@@ -234,7 +235,7 @@ func (c column) Despawn(ids []string, _ bool) (bool, []Refusal) {
 // forge is the binding for crafting. Its one recipe, axe, was once called hatchet.
 type forge struct{ *game }
 
-func (f forge) Jobs() (string, error) { return list(f.jobs), nil }
+func (f forge) Jobs() (string, error) { return jsontext.List(f.jobs), nil }
 func (f forge) Check(string) error    { return nil }
 func (f forge) Now() (float64, error) { return f.now, nil }
 

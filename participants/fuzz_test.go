@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 )
 
 var recordSeeds = []string{
@@ -141,7 +142,7 @@ func checkMended(t *testing.T, name string, judge rule, sifted *records) {
 // checkJobs requires that a sound job is still sound, and the same, after it has been written out.
 func checkJobs(t *testing.T, jobs value, valid bool) {
 	kept := sound(readJobs(jobs, false), new(coordinator.Report).About("crafting"))
-	text := list(texts(kept))
+	text := jsontext.List(texts(kept))
 	again, err := parseJobs(text, nil)
 	if !valid {
 		return

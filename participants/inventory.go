@@ -1,5 +1,7 @@
 package participants
 
+import "savestone/internal/jsontext"
+
 const inventoryRole = "inventory"
 
 // Resolver returns an item's current id, or "" if the game no longer has it.
@@ -41,7 +43,7 @@ func (c *stackChecker) check(state value, bad complain) (string, bool) {
 	if !mended {
 		return "", true
 	}
-	return list(stacks), true
+	return jsontext.List(stacks), true
 }
 
 func (c *stackChecker) stack(stack value, position int, bad complain) (string, error) {
@@ -66,7 +68,7 @@ func (c *stackChecker) stack(stack value, position int, bad complain) (string, e
 		bad("stack %d holds %v of %q, which resolve does not know", position, fields.get("count"), item)
 		return "null", nil
 	case current.id != item:
-		return fields.with("item", quote(current.id)), nil
+		return fields.with("item", jsontext.Quote(current.id)), nil
 	}
 	return stack.text(), nil
 }

@@ -226,22 +226,6 @@ func unescape(text string) string {
 	}
 }
 
-// quote returns s as a JSON string.
-func quote(s string) string {
-	quoted := []byte{'"'}
-	for _, c := range []byte(s) {
-		if c < ' ' || c == '"' || c == '\\' {
-			quoted = append(quoted, '\\', 'u', '0', '0', '0'+c>>4, "0123456789abcdef"[c&15])
-		} else {
-			quoted = append(quoted, c)
-		}
-	}
-	return string(append(quoted, '"'))
-}
-
-// list returns a JSON array of items that are already JSON.
-func list(items []string) string { return "[" + strings.Join(items, ",") + "]" }
-
 // members yields the items of an array, or the fields of an object with their keys.
 func (v value) members() iter.Seq2[string, value] {
 	return func(yield func(string, value) bool) {

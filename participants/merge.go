@@ -1,5 +1,7 @@
 package participants
 
+import "savestone/internal/jsontext"
+
 // A merge load removes nothing that the save does not mention. For a live owner the game's side sees to that.
 // These functions do the same for one whose state is waiting.
 
@@ -43,7 +45,7 @@ func mergeStatuses(saved, held value) string {
 			all = append(all, status.text())
 		}
 	}
-	return list(all)
+	return jsontext.List(all)
 }
 
 // mergeRecords merges one field of two records.

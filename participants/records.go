@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 	"savestone/internal/sorted"
 	"savestone/storage"
 )
@@ -106,7 +107,7 @@ func (r *records) payload() coordinator.Payload {
 			texts[i] = record.text[:len(record.text)-1] + `,"unloaded":true}`
 		}
 	}
-	return payloadOf(list(texts))
+	return payloadOf(jsontext.List(texts))
 }
 
 // perOwner is the part that the built-ins share whose section is a list of owners' records.
@@ -158,7 +159,7 @@ func (p *perOwner) capture(tombstones map[string]bool) (coordinator.Draft, error
 		}
 		all.list = slices.Concat(all.list, p.lastGood(all.refused, false, previous, notes, pause), away.list, p.lastGood(away.refused, true, previous, notes, pause))
 		for _, id := range sorted.Keys(tombstones) {
-			all.list = append(all.list, ownerRecord{id: id, text: `{"id":` + quote(id) + `,"destroyed":true}`})
+			all.list = append(all.list, ownerRecord{id: id, text: `{"id":` + jsontext.Quote(id) + `,"destroyed":true}`})
 		}
 		// A live owner wins over what is still held for it, as after a section that failed to load.
 		seen := make(map[string]bool, len(all.list))
@@ -177,7 +178,7 @@ func (p *perOwner) siftWaiting(waiting shelf, notes *coordinator.Notes, pause co
 	for _, id := range sorted.Keys(waiting) {
 		texts = append(texts, waiting[id].text)
 	}
-	away, err := sift(list(texts), p.rule(), notes, pause)
+	away, err := sift(jsontext.List(texts), p.rule(), notes, pause)
 	for i := range away.list {
 		away.list[i].unloaded = true
 	}
@@ -237,7 +238,7 @@ func (p *perOwner) setAside(ids []string) (shelf, func() error, error) {
 }
 
 func (p *perOwner) wake(id string, state heldState, notes *coordinator.Notes) error {
-	staged := &stagedRecords{perOwner: p, text: list([]string{state.text})}
+	staged := &stagedRecords{perOwner: p, text: jsontext.List([]string{state.text})}
 	if err := staged.Validate(notes, nil); err != nil {
 		return err
 	}

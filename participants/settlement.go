@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 )
 
 // settlement is what will become of each saved job. Making one changes nothing.
@@ -65,7 +66,7 @@ func (s *settlement) fate(j *job, due bool) (*[]*job, error) {
 		return nil, fmt.Errorf("recipe returned %v, but must return { id, outputs }", recipe)
 	}
 	if id != j.recipe {
-		j.fields, _ = parse(j.fields.object().with("recipe", quote(id)))
+		j.fields, _ = parse(j.fields.object().with("recipe", jsontext.Quote(id)))
 	}
 	if due {
 		return &s.finished, nil
@@ -76,7 +77,7 @@ func (s *settlement) fate(j *job, due bool) (*[]*job, error) {
 // carryOut replaces the jobs of these owners, or all jobs if that is nil, and then hands out what is due.
 // It fails only before it has changed anything.
 func (s *settlement) carryOut(owners []string, notes *coordinator.Notes) error {
-	if err := s.binding.Edit(owners, list(texts(s.running))); err != nil {
+	if err := s.binding.Edit(owners, jsontext.List(texts(s.running))); err != nil {
 		return err
 	}
 	for _, j := range s.finished {
@@ -107,7 +108,7 @@ func (s *settlement) deliver(j *job, notes *coordinator.Notes) {
 	switch {
 	case unrefunded == nil:
 		notes.Say(coordinator.Warning, "craft-refunded", j.owner, "job %q of owner %q finished, but its cost was refunded instead: %v", j.id, j.owner, undelivered)
-	case !some && s.binding.Edit([]string{}, list(texts([]*job{j}))) == nil:
+	case !some && s.binding.Edit([]string{}, jsontext.List(texts([]*job{j}))) == nil:
 		notes.Say(coordinator.Warning, "craft-kept", j.owner, "job %q of owner %q finished, but stays in the list: %v", j.id, j.owner, undelivered)
 	default:
 		j.refuse(notes, "craft-unresolved", "it could not be delivered (%v), and its cost could not all be refunded: %v", undelivered, unrefunded)

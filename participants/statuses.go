@@ -1,5 +1,7 @@
 package participants
 
+import "savestone/internal/jsontext"
+
 // StatusEffects keeps each owner's effects, with the time that each has left.
 func StatusEffects(world *World, binding StoreBinding) *Store {
 	return newStore("statusEffects", "[]", world, binding, always(checkStatuses), mergeStatuses)
@@ -32,5 +34,5 @@ func checkStatuses(state value, bad complain) (string, bool) {
 	if len(kept) == count {
 		return "", true
 	}
-	return list(kept), len(kept) > 0
+	return jsontext.List(kept), len(kept) > 0
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 )
 
 // Store is a built-in that keeps one value on each owner: health, currency, inventory or status effects.
@@ -90,7 +91,7 @@ func (s *stagedStore) emptyUnlisted(ctx *coordinator.Context) error {
 		return err
 	}
 	for i, record := range gained.list {
-		gained.list[i].text = `{"id":` + quote(record.id) + `,"state":` + s.empty + "}"
+		gained.list[i].text = `{"id":` + jsontext.Quote(record.id) + `,"state":` + s.empty + "}"
 	}
 	emptied := &stagedRecords{perOwner: s.perOwner, records: gained}
 	if emptied.batch, err = s.binding.Stage(gained.payload()); err == nil {

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"savestone/coordinator"
+	"savestone/internal/jsontext"
 )
 
 // This file gives tagged JSON its meaning.
@@ -142,7 +143,7 @@ func record(fields []string) string {
 	return text
 }
 
-func member(key, text string) string { return quote(key) + ":" + text }
+func member(key, text string) string { return jsontext.Quote(key) + ":" + text }
 
 // with returns an object's text with one field set, or removed if text is "".
 func (v value) with(key, text string) string {

@@ -56,13 +56,13 @@ func (e *engine) calls() map[string]call {
 			list := e.participants(arg(0))
 			defer e.world.Borrow(list)()
 			encoded, result := e.saves.Capture(list, bridge.Each(arg(1), sectionFromJS))
-			return map[string]any{"bytes": encoded, "report": reportToJS(result, nil)}, result.Err
+			return map[string]any{"bytes": encoded, "report": reportToJS(result)}, result.Err
 		},
 		"restore": func(arg arguments) (any, error) {
 			list := e.participants(arg(1))
 			defer e.world.Borrow(list)()
 			result := e.saves.Restore(arg(0).Bytes(), list, restoreOptions(arg(2)))
-			return reportToJS(result, nil), result.Err
+			return reportToJS(result), result.Err
 		},
 	}
 }
@@ -70,7 +70,7 @@ func (e *engine) calls() map[string]call {
 func (e *engine) requests() map[string]request {
 	return map[string]request{
 		"save": func(arg arguments, reply func(any, error)) {
-			e.saves.Save(saveRequest(arg(0).String(), arg(1)), reporting(reply, e.host.Pause))
+			e.saves.Save(saveRequest(arg(0).String(), arg(1)), reporting(reply))
 		},
 		"load": func(arg arguments, reply func(any, error)) {
 			e.saves.Load(saves.LoadRequest{
@@ -78,7 +78,7 @@ func (e *engine) requests() map[string]request {
 				Slot:           arg(0).String(),
 				Revision:       intOr(arg(1).Get("revision"), 0),
 				Salvage:        arg(1).Get("salvage").Truthy(),
-			}, reporting(reply, nil))
+			}, reporting(reply))
 		},
 		"list": func(_ arguments, reply func(any, error)) { e.saves.List(listing(reply, infoToJS)) },
 		"history": func(arg arguments, reply func(any, error)) {
@@ -89,7 +89,7 @@ func (e *engine) requests() map[string]request {
 			e.saves.Displaced(arg(0).String(), listing(reply, displacedToJS))
 		},
 		"restoreDisplaced": func(arg arguments, reply func(any, error)) {
-			e.saves.RestoreDisplaced(arg(0).String(), arg(1).String(), restoreOptions(arg(2)), reporting(reply, nil))
+			e.saves.RestoreDisplaced(arg(0).String(), arg(1).String(), restoreOptions(arg(2)), reporting(reply))
 		},
 		"discardDisplaced": func(arg arguments, reply func(any, error)) {
 			e.saves.DiscardDisplaced(arg(0).String(), arg(1).String(), reply)
@@ -133,9 +133,8 @@ func (e *engine) open(arg arguments) (any, error) {
 	return nil, nil
 }
 
-// reporting takes no pause for a load, whose event belongs to the task that changed the game.
-func reporting(reply func(any, error), pause coordinator.Pause) func(*saves.Result) {
-	return func(result *saves.Result) { reply(reportToJS(result, pause), result.Err) }
+func reporting(reply func(any, error)) func(*saves.Result) {
+	return func(result *saves.Result) { reply(reportToJS(result), result.Err) }
 }
 
 func listing[T any](reply func(any, error), convert func(T) any) func([]T, error) {

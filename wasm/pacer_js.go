@@ -8,7 +8,7 @@ import (
 
 // slice is how long work may hold the main thread before it yields. The step in hand finishes first, so a task
 // lasts two or three milliseconds.
-const slice = 1700 * time.Microsecond
+const slice = 1250 * time.Microsecond
 
 // pacer cuts queued work into browser tasks.
 type pacer struct {

@@ -3,11 +3,13 @@ package main
 import (
 	"bytes"
 	"slices"
+	"strconv"
 
 	"github.com/norunners/vert"
 
 	"savestone/coordinator"
 	"savestone/internal/bridge"
+	"savestone/internal/jsontext"
 	"savestone/storage"
 	"savestone/wasm/saves"
 )
@@ -19,7 +21,6 @@ type (
 		Status   string    `js:"status"`
 		Severity string    `js:"severity"`
 		Messages []message `js:"messages"`
-		Sections []entry   `js:"sections"`
 	}
 	message struct {
 		Severity string `js:"severity"`
@@ -27,13 +28,6 @@ type (
 		Text     string `js:"text"`
 		Key      string `js:"key"`
 		Owner    string `js:"owner"`
-	}
-	entry struct {
-		Key     string  `js:"key"`
-		Version int     `js:"version"`
-		Bytes   int     `js:"bytes"`
-		MS      float64 `js:"ms"`
-		Status  string  `js:"status"`
 	}
 )
 
@@ -46,11 +40,15 @@ func each[T, U any](list []T, convert func(T) U) []U {
 	return out
 }
 
-// entriesAtOnce is how many of a report's sections cross the bridge in about half a millisecond.
-const entriesAtOnce = 32
+// entriesToJS goes through one string, because vert would take a dozen calls for each of what may be thousands.
+func entriesToJS(entries []coordinator.Entry) bridge.Value {
+	return bridge.Global.Get("JSON").Must("parse", jsontext.List(each(entries, func(e coordinator.Entry) string {
+		return `{"key":` + jsontext.Quote(e.Key) + `,"version":` + strconv.Itoa(e.Version) + `,"bytes":` + strconv.Itoa(e.Size) +
+			`,"ms":` + strconv.Itoa(int(e.Took.Microseconds())) + `e-3,"status":"` + string(e.Status) + `"}`
+	})))
+}
 
-// reportToJS may pause only if the report has many sections.
-func reportToJS(result *saves.Result, pause coordinator.Pause) bridge.Value {
+func reportToJS(result *saves.Result) bridge.Value {
 	// Coalesced saves share a result, so it must not change.
 	r := result.Report
 	status := "ok"
@@ -71,16 +69,8 @@ func reportToJS(result *saves.Result, pause coordinator.Pause) bridge.Value {
 		Messages: each(r.Messages, func(m coordinator.Message) message {
 			return message{string(m.Severity), m.Code, m.Text, m.Key, m.Owner}
 		}),
-		Sections: []entry{},
 	}).Value)
-	sections := v.Get("sections")
-	for i, e := range r.Entries {
-		if i%entriesAtOnce == entriesAtOnce-1 {
-			pause.Offer()
-		}
-		converted := vert.ValueOf(entry{e.Key, e.Version, e.Size, float64(e.Took.Microseconds()) / 1000, string(e.Status)})
-		sections.SetIndex(i, bridge.Wrap(converted.Value))
-	}
+	v.Set("sections", entriesToJS(r.Entries))
 
 	// vert would copy a payload with one call for each byte.
 	v.Set("unrecognised", each(r.Unrecognised, sectionToJS))

@@ -31,7 +31,7 @@ func (e *engine) unregister(arg arguments) (any, error) {
 func (e *engine) arrive(arg arguments) (any, error) {
 	var result saves.Result
 	e.world.Arrive(arg(0).String(), &result.Report)
-	return reportToJS(&result, nil), nil
+	return reportToJS(&result), nil
 }
 
 func (e *engine) destroy(arg arguments) (any, error) {

@@ -257,7 +257,9 @@ func (m *model) saved(r *request, result *Result) {
 	}
 	at := slices.IndexFunc(r.newest, covers)
 	m.assert(at >= 0, "revision %d does not hold what was acknowledged: %.5q", result.Revision, r.captured)
-	r.newest[at].acknowledged = true
+	if g := r.newest[at]; g.request.line == r.line {
+		g.acknowledged = true
+	}
 	for key := range r.captured {
 		r.line.kept[key] = true
 	}

@@ -21,6 +21,10 @@ export class Events {
     return () => void this.#subscriptions.delete(subscription);
   }
 
+  heard(event: EventName): boolean {
+    return [...this.#subscriptions].some((subscription) => subscription.event === event);
+  }
+
   /** Returns whether anything was listening. A listener that throws harms neither the others nor the operation. */
   emit<E extends EventName>(event: E, payload: Payloads[E]): boolean {
     const listening = [...this.#subscriptions].filter((subscription) => subscription.event === event);

@@ -82,8 +82,11 @@ export class Engine {
     };
     try {
       const instance = await WebAssembly.instantiate(module, go.importObject);
+      // Starting is the longest task that we have, so it gets one to itself.
+      await this.#tasks.next();
       // `run` has executed Go's main by the time that it returns.
       go.run(instance).catch((error) => this.#die(describe(error)));
+      await this.#tasks.next();
       precompile(module, instance, this);
     } catch (cause) {
       if (cause instanceof WebAssembly.LinkError || cause instanceof TypeError) return;

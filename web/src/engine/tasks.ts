@@ -22,6 +22,10 @@ export class Tasks {
     this.#channel.port2.postMessage(0);
   };
 
+  next(): Promise<void> {
+    return new Promise((resolve) => this.soon(resolve));
+  }
+
   /** Firefox drops a message that arrives while the page is in the back/forward cache. One too many does no harm. */
   readonly #repost = (): void => {
     for (const _ of this.#queue) this.#channel?.port2.postMessage(0);

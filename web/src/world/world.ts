@@ -26,7 +26,10 @@ export function worldOf(session: Session): World {
       if (registry.arrivals) registry.arrivals.push(id);
       else if (registry.expects(id)) {
         const waited = registry.away.delete(id);
-        const { report, error } = session.complete(session.engine.answer<Report>('arrive', id));
+        const answer = session.engine.answer<Report>('arrive', id);
+        // A report lists all that still wait, which for a whole level would take quadratic time.
+        if (!answer.error && answer.value.ok && !session.events.heard('deferred')) return;
+        const { report, error } = session.complete(answer);
         if (error) throw error;
         if (waited || report.severity !== 'info') session.events.announce('deferred', report);
       }

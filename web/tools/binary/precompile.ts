@@ -15,7 +15,8 @@ const returnIfNegative = [I32_CONST, 0, LOCAL_GET, 0, I32_CONST, 0, LESS, BRANCH
 const callWithMinusOne = [0, I32_CONST, MINUS_ONE, LOCAL_GET, 0, CALL_INDIRECT, GO_TYPE, 0, END];
 
 /** Code that a running game does not reach, or that has run by the time the module is ready. */
-const needless = /\.init(\.|$)|^(os|syscall|time|io_fs|internal_(poll|bisect|godebug|fmtsort))\.|[tT]race|[pP]rof|ultra/;
+const needless =
+  /\.init(\.|$)|^(os|syscall|time|io_fs|internal_(poll|bisect|godebug|fmtsort))\.|[tT]race|[pP]rof|ultra/;
 
 function functionNames(module: Module): Map<number, string> {
   const reader = new Reader(module.custom('name')?.bytes ?? new Uint8Array());
