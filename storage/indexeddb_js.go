@@ -46,7 +46,7 @@ func (d *IndexedDB) Close() {
 // requests makes the requests of one transaction, and stops at the first that throws.
 type requests struct {
 	transaction, records, tips bridge.Value
-	// held means that a request's callback may yet abort the transaction, so it cannot be committed at once.
+	// held means that a request's callback may yet decide the transaction's fate, so it cannot be committed at once.
 	held bool
 	// last is the result of the latest call.
 	last bridge.Value
@@ -128,8 +128,9 @@ func (d *IndexedDB) transact(mode string, timeout time.Duration, fill func(*requ
 		return nil
 	})
 	listen(settle)
-	// Without an explicit commit, a transaction dies with its page. If it cannot be had, the automatic one remains.
-	if mode == "readwrite" && !r.held {
+	// Without an explicit commit, a transaction dies with its page, or is frozen with it and holds up other tabs.
+	// If it cannot be had, the automatic one remains.
+	if !r.held {
 		r.transaction.Call("commit")
 	}
 	return func() error {
@@ -205,6 +206,7 @@ func (d *IndexedDB) Read(keys []string) ([][]byte, error) {
 	gets := make([]bridge.Value, len(keys))
 	err := d.query(func(r *requests) {
 		r.transaction.Set("onerror", d.tolerate)
+		r.held = true
 		for i, key := range keys {
 			gets[i] = r.call(r.records, "get", key)
 		}

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { closeTab } from '../torture/tabs.js';
 import { browserTest } from './harness/index.js';
-import { inPage, leaveAndGoBack, playTest } from './harness/play.js';
+import { inPage, leaveAndGoBack, playTest, reloadCached } from './harness/play.js';
 
 async function playUnsaved() {
   const { hero, saves } = await playSaved({ gold: 1 });
@@ -194,7 +194,7 @@ browserTest('the page enters the back/forward cache, and saves again when it is 
     await playing.saves.save('main');
     playing.hero.value = 4;
   });
-  await page.reload();
+  await reloadCached(page);
   assert.equal(await inPage(page, () => stored()), 4);
 });
 

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { browserTest } from './harness/index.js';
-import { inPage, leaveAndGoBack, playTest } from './harness/play.js';
+import { inPage, leaveAndGoBack, playTest, reloadCached } from './harness/play.js';
 
 /** Loads the slot and saves it `times` times. */
 async function playOn(times) {
@@ -91,7 +91,7 @@ browserTest('a page that comes back from the back/forward cache is stale if anot
     playing.hero.value = 'stale';
     await fails(playing.saves.save('main'), 'conflict');
   });
-  await page.reload();
+  await reloadCached(page);
   assert.equal(await inPage(page, () => stored()), 'turn 2');
 });
 

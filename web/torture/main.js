@@ -13,12 +13,12 @@ const both = ['chrome', 'firefox'];
 
 /** `full` and `quick` are counts of `unit`. A trial with no `quick` is left out of the short run. */
 const trials = {
-  kills: { run: kills, unit: 'kills', full: 200, quick: 2, browsers: ['chrome'] },
+  kills: { run: kills, unit: 'kills', full: 200, quick: 1, browsers: ['chrome'] },
   exits: { run: exits, unit: 'exits of each size and way', full: 50, quick: 1, browsers: both },
   'peer-exits': { run: peerExits, unit: 'exits of each size and way', full: 50, browsers: both },
   records: { run: records, unit: 'generations written', full: 12, quick: 3, browsers: both },
   model: { run: model, unit: 'operations', full: 10_000, quick: 300 },
-  endurance: { run: endurance, unit: 'autosaves', full: 10_000, quick: 200, browsers: ['chrome'] },
+  endurance: { run: endurance, unit: 'autosaves', full: 10_000, quick: 100, browsers: ['chrome'] },
   bombs: { run: bombs, unit: 'MiB in each bomb', full: 2048, quick: 512 },
   'fuzz-go': { run: fuzzGo, unit: 'seconds for each parser', full: 600 },
   'fuzz-ts': { run: fuzzTypeScript, unit: 'seconds for each parser', full: 600, quick: 0.5 },
@@ -58,7 +58,7 @@ function parse() {
     return (browsers && chosen ? [chosen] : (browsers ?? [undefined])).map((browser) => ({
       label: browser ? `${name} (${browser})` : name,
       run,
-      options: { count, browser, seed: Number(values.seed), parser: values.parser ?? '' },
+      options: { count, browser, seed: Number(values.seed), parser: values.parser ?? '', quick: values.quick },
     }));
   });
   return { runs, ...values };

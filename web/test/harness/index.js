@@ -8,8 +8,21 @@ import { serve } from '../../tools/server.ts';
 /** Test options for what only Chrome's DevTools protocol can do. */
 export const chromeOnly = { skip: defaultBrowser !== 'chrome' && 'needs the Chrome DevTools protocol' };
 
+const timeout = 120_000;
 let started;
 let games = 0;
+/** A tab that tests take in turn, already on the next one's page. A new tab costs three times as much as a visit. */
+let spare;
+
+function start() {
+  const intercept = (_, response) => void response.setHeader('cache-control', 'max-age=3600');
+  started ??= Promise.all([launch(defaultBrowser, { networkEnabled: false }), serve({ intercept })]);
+  return started;
+}
+
+const newGame = () => `game-${++games}`;
+const pathOf = (game) => `/web/test/harness/page.html?game=${game}`;
+const messageOf = (error) => String(error?.message ?? error);
 
 after(async () => {
   const [browser, server] = (await started) ?? [];
@@ -18,20 +31,19 @@ after(async () => {
 });
 
 /**
- * A test with a page of its own. `body` receives `{ page, openTab, game, origin, browser }`; `openTab()` opens another
+ * A test with a tab of its own. `body` receives `{ page, openTab, game, origin, browser }`; `openTab()` opens another
  * page on the same game. An uncaught exception in any of them fails the test.
  */
 export function browserTest(name, body, options = {}) {
-  test(name, { timeout: 120_000, ...options }, async () => {
-    started ??= Promise.all([launch(), serve()]);
-    const [browser, { url: origin }] = await started;
-    const game = `game-${++games}`;
+  test(name, { timeout, ...options }, async () => {
+    const [browser, { url: origin }] = await start();
+    const game = newGame();
     const pages = [];
     const uncaught = [];
-    const openTab = async (path = `/web/test/harness/page.html?game=${game}`) => {
+    const openTab = async (path = pathOf(game)) => {
       const page = await browser.newPage();
       pages.push(page);
-      page.on('pageerror', (error) => uncaught.push(String(error?.message ?? error)));
+      page.on('pageerror', (error) => uncaught.push(messageOf(error)));
       await page.goto(origin + path);
       return page;
     };
@@ -44,7 +56,28 @@ export function browserTest(name, body, options = {}) {
   });
 }
 
+/** A test that needs a new page and game, but leaves the tab as it found it. `body` receives the page. */
+export function visitTest(name, body, options = {}) {
+  test(name, { timeout, ...options }, async () => {
+    const [browser, { url: origin }] = await start();
+    const page = spare ?? (await browser.newPage());
+    const visit = () => page.goto(origin + pathOf(newGame()));
+    await (spare ? page.bringToFront() : visit());
+    spare = undefined;
+    const uncaught = [];
+    page.removeAllListeners('pageerror').on('pageerror', (error) => uncaught.push(messageOf(error)));
+    try {
+      await body(page);
+      assert.deepEqual(uncaught, []);
+      await visit();
+      spare = page;
+    } finally {
+      if (spare !== page) await page.close();
+    }
+  });
+}
+
 /** A test that runs wholly in the page, with the globals of in-page.js. */
 export function pageTest(name, body, options) {
-  browserTest(name, ({ page }) => page.evaluate(body), options);
+  visitTest(name, (page) => page.evaluate(body), options);
 }

@@ -1,7 +1,7 @@
 // Tests that leave pages, come back to them and break things under them.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { browserTest } from './index.js';
+import { visitTest } from './index.js';
 
 /** Runs `body` in a page with the globals of playing.js, which a navigation takes away. */
 export async function inPage(page, body, ...args) {
@@ -11,7 +11,15 @@ export async function inPage(page, body, ...args) {
 
 /** A `pageTest` with the globals of playing.js. */
 export function playTest(name, body, ...args) {
-  browserTest(name, ({ page }) => inPage(page, body, ...args));
+  visitTest(name, (page) => inPage(page, body, ...args));
+}
+
+/** Puppeteer's own navigations wait for events that Firefox does not send once a page has been cached. */
+async function navigate(page, go, arrived, ...args) {
+  await page.evaluate(go);
+  // A question that reaches the page that is being left may fail, or never be answered.
+  const ask = () => page.evaluate(arrived, ...args).catch(() => page.isClosed());
+  while (!(await Promise.race([ask(), sleep(500)]))) await sleep(20);
 }
 
 /** Navigates away, runs `meanwhile`, and goes back. Resolves with whether the page came from the back/forward cache. */
@@ -23,10 +31,13 @@ export async function leaveAndGoBack(page, meanwhile) {
   await page.goto(`${url}&elsewhere`);
   await meanwhile?.();
   await page.bringToFront();
-  // Puppeteer's `goBack` waits for a load event, which a cached page does not fire in Firefox.
-  await page.evaluate(() => void setTimeout(() => history.back()));
-  const isBack = () => page.evaluate((url) => location.href === url && document.readyState === 'complete', url);
-  // A question that reaches the page that is being left may fail, or never be answered.
-  while (!(await Promise.race([isBack().catch(() => page.isClosed()), sleep(500)]))) await sleep(20);
+  const isBack = (url) => location.href === url && document.readyState === 'complete';
+  await navigate(page, () => void setTimeout(() => history.back()), isBack, url);
   return page.evaluate(() => globalThis.wasHere === true);
+}
+
+/** Reloads a page that `leaveAndGoBack` has brought back from the cache. */
+export function reloadCached(page) {
+  const isNew = () => !globalThis.wasHere && document.readyState === 'complete';
+  return navigate(page, () => void setTimeout(() => location.reload()), isNew);
 }

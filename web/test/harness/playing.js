@@ -3,7 +3,7 @@
 import * as faults from './faults.js';
 
 // A test may open the game dozens of times, and compiling is most of what that costs.
-const wasm = await WebAssembly.compile(await (await fetch('/dist/savestone.wasm')).arrayBuffer());
+const wasm = await WebAssembly.compileStreaming(fetch('/dist/savestone.wasm'));
 
 async function until(condition) {
   for (const end = performance.now() + 30_000; !(await condition()); await sleep(2)) {

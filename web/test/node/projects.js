@@ -68,7 +68,7 @@ func main() {
 }
 `,
   });
-  await run(folder, 'go', ['build', '-trimpath', '-o', 'other.wasm'], { GOOS: 'js', GOARCH: 'wasm' });
+  await run(folder, 'go', ['build', '-o', 'other.wasm'], { GOOS: 'js', GOARCH: 'wasm' });
   const goRoot = (await run(folder, 'go', ['env', 'GOROOT'])).trim();
   cpSync(join(goRoot, 'lib/wasm/wasm_exec.js'), join(folder, 'wasm_exec.js'));
   return folder;

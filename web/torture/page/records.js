@@ -81,14 +81,16 @@ function survives(generations) {
   });
 }
 
-export async function damageEachRecord(count, seed) {
+/** With `quick`, each record is damaged in only one way. */
+export async function damageEachRecord(count, seed, quick) {
   const generations = Math.max(count, 2);
   const random = seeded(seed);
   await populate(generations, random);
   const whole = await database.dump(game);
   const result = { keys: whole.size, newest: 0, older: 0, problems: [] };
   for (const [key, value] of whole) {
-    for (const [how, damage] of Object.entries(damages).slice(0, value instanceof Uint8Array ? undefined : 2)) {
+    const ways = Object.entries(damages).slice(0, value instanceof Uint8Array ? undefined : 2);
+    for (const [how, damage] of quick ? [ways[random.below(ways.length)]] : ways) {
       const damaged = new Map(whole).set(key, damage(value, random));
       if (damaged.get(key) === undefined) damaged.delete(key);
       await database.replace(game, damaged);
