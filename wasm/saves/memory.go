@@ -111,7 +111,7 @@ func (s *Saves) playthrough() *playthrough {
 	return s.run
 }
 
-// advance takes in a save that has been stored. Saves of different slots may finish out of order, and a save may
+// advance takes in a save that has been stored, or may have been. Saves of different slots may finish out of order, and a save may
 // hold stand-ins, so for each key the newest capture wins.
 func (p *playthrough) advance(job *save, built *content) {
 	capturedBy := map[string]int{}

@@ -20,6 +20,9 @@ type model struct {
 	generations map[string][]*generation
 	// deletions holds when each slot was last deleted.
 	deletions map[string]int
+	// untidy holds the slots where a write and a rival's making room may each have kept a body for a generation that the
+	// other removed. The next write that lists the slot must remove it.
+	untidy map[string]bool
 	// clock numbers values, requests and playthroughs.
 	clock int
 	limit int
@@ -166,6 +169,7 @@ func (m *model) applied(w *writer, batch *storage.Batch) {
 	} else {
 		slot, _, _ = strings.Cut(batch.Delete[0], "/")
 		m.logf("%d: made room in %s", w.id, slot)
+		m.untidy[slot] = true
 	}
 	for _, other := range m.writers {
 		for _, r := range other.pending {
@@ -195,6 +199,7 @@ func (m *model) landed(w *writer, batch *storage.Batch) {
 	m.assert(m.mayWrite(w, slot) || overwrite, "wrote over a generation that it does not know")
 	m.assert(previous == nil || g.Revision > previous.Revision, "the revision went back")
 	m.assert(previous == nil || previous.request.by != w || previous.request.id <= r.id, "an older state replaced a newer one")
+	m.untidy[slot] = m.untidy[slot] && (r.rivals > 0 || len(batch.Delete) == 0)
 	g.hollow = g.err != nil
 	m.assert(!g.hollow || previous == nil, "it is damaged")
 	m.generations[slot], r.landed = append(m.generations[slot], g), append(r.landed, g)
@@ -215,7 +220,9 @@ func (m *model) landed(w *writer, batch *storage.Batch) {
 	if previous != nil && previous.acknowledged && previous.request.line == r.line {
 		for key, value := range previous.values {
 			_, carried := r.line.carried[key]
-			m.assert(carried || !r.line.values[value] || age(g.values[key]) >= age(value), "%s went back", key)
+			// A gap in the previous save may have been filled from a capture later than this one.
+			_, own := r.captured[key]
+			m.assert(own || carried || !r.line.values[value] || age(g.values[key]) >= age(value), "%s went back", key)
 		}
 	}
 	for key, value := range r.line.carried {
@@ -257,9 +264,7 @@ func (m *model) saved(r *request, result *Result) {
 	}
 	at := slices.IndexFunc(r.newest, covers)
 	m.assert(at >= 0, "revision %d does not hold what was acknowledged: %.5q", result.Revision, r.captured)
-	if g := r.newest[at]; g.request.line == r.line {
-		g.acknowledged = true
-	}
+	r.newest[at].acknowledged = true
 	for key := range r.captured {
 		r.line.kept[key] = true
 	}
@@ -294,7 +299,7 @@ func (m *model) checkStore(slot string) {
 		}
 	}
 	for _, key := range m.records(slot) {
-		m.assert(used[key], "%s is an orphan", key)
+		m.assert(used[key] || m.untidy[slot], "%s is an orphan", key)
 	}
 	tips := slices.DeleteFunc(slices.Collect(maps.Values(m.store.Tips)), func(of string) bool { return of != slot })
 	m.assert(len(tips) == min(len(kept), 1), "%s has %d tips", slot, len(tips))

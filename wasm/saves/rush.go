@@ -119,27 +119,37 @@ func (s *Saves) awaitRush(job *save) *Result {
 	} else if !s.overtaken(job) {
 		job.rushed = nil
 		return nil
+	} else {
+		// The later save may carry sections that only this one captured.
+		job.run.advance(job, r.built)
 	}
 	return r.result
 }
 
 // overtaken reports whether a later save of job's slot is stored already. If that cannot be known, it is job's error.
 func (s *Saves) overtaken(job *save) bool {
+	var failed []*save
 	for {
+		// Waiting lets the queue change.
 		at := slices.IndexFunc(s.queue, func(op *operation) bool {
-			return op.slot == job.Slot && op.save != nil && op.save != job && op.save.rushed != nil
+			return op.slot == job.Slot && op.save != nil && op.save != job && op.save.rushed != nil && !slices.Contains(failed, op.save)
 		})
 		if at < 0 {
-			return false
+			break
 		}
 		later := s.queue[at].save
 		_, err := later.rushed.wait()
 		if errors.Is(err, storage.ErrUndecided) {
 			job.rushed.result.Err = err
 		} else if err != nil {
-			later.rushed = nil
+			failed = append(failed, later)
 			continue
 		}
 		return true
 	}
+	// Only now may they be tried again: none of them would land on a newer state.
+	for _, later := range failed {
+		later.rushed = nil
+	}
+	return false
 }

@@ -1,6 +1,7 @@
 package saves
 
 import (
+	"errors"
 	"slices"
 
 	"savestone/coordinator"
@@ -175,6 +176,8 @@ func (s *Saves) store(job *save) *Result {
 		s.noteLoss(view, &result.Report)
 		if result.Revision, result.Err = view.Write(&job.write); result.Err == nil {
 			s.stored(job, built, result)
+		} else if errors.Is(result.Err, storage.ErrUndecided) {
+			job.run.advance(job, built)
 		}
 		if job.write.Pruned {
 			result.Say(coordinator.Warning, "history-pruned", "storage was full, so spare history was removed")

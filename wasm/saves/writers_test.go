@@ -43,6 +43,16 @@ func TestWritersAgainstModel(t *testing.T) {
 	}
 }
 
+// TestRareInterleavings replays rounds that reach what the first ten thousand operations do not.
+func TestRareInterleavings(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"an exit save carries a section from one whose outcome is unknown": 518,
+		"an exit save fails between a failed one and a stored one":         707,
+	} {
+		t.Run(name, func(t *testing.T) { newSimulation(t, seed, map[string]int{}).run() })
+	}
+}
+
 type simulation struct {
 	*model
 	*rand.Rand
@@ -53,7 +63,7 @@ type simulation struct {
 }
 
 func newSimulation(t *testing.T, seed uint64, seen map[string]int) *simulation {
-	s := &simulation{model: &model{browser: newBrowser(t), generations: map[string][]*generation{}, deletions: map[string]int{}, seen: seen}, Rand: rand.New(rand.NewPCG(seed, 0))}
+	s := &simulation{model: &model{browser: newBrowser(t), generations: map[string][]*generation{}, deletions: map[string]int{}, untidy: map[string]bool{}, seen: seen}, Rand: rand.New(rand.NewPCG(seed, 0))}
 	s.slotNames = []string{"a", "b", "c", "d", "e"}[:pick(s, 1, 1, 2, 5)]
 	s.faults, s.pace, s.limit = pick(s, 0, 0.03, 0.15), pick(s, 3, 10, 40), pick(s, 2, 4, storage.DefaultMaxGenerations)
 	for range pick(s, 1, 2, 3) {
@@ -79,13 +89,21 @@ func (s *simulation) newWriter() *writer {
 		slot := strings.TrimSuffix(prefix, "/")
 		w.sighted[slot] = s.newest(slot)
 	}
+	wasFull := false
 	w.disk.fault = func(call string) fault {
-		if !s.chance(s.faults) || call != "commit" && s.chance(0.7) {
-			return none
-		}
 		f := unavailable
-		if call == "commit" {
+		switch {
+		case call != "commit" && s.chance(0.3*s.faults):
+		case call != "commit":
+			return none
+		case wasFull && s.faults > 0 && s.chance(0.5):
+			f = full
+		case s.chance(s.faults):
 			f = pick(s, unavailable, full, full, disconnected, undecidedLost, undecidedLanded)
+			wasFull = f == full
+		default:
+			wasFull = false
+			return none
 		}
 		s.logf("%d: fault %d in %s", w.id, f, call)
 		for _, r := range w.pending {
