@@ -67,7 +67,7 @@ export async function connectSaves(scene: GameScene) {
     // Autosave never writes over a save that this tab has not loaded, so it is safe even after a failed load.
     autosave: () => saves.autosave(AUTOSAVE, { everyMs: 5000, meta, thumbnail }),
     save: (slot: string) => saves.save(slot, { overwrite: true, meta: meta(), thumbnail: thumbnail() }),
-    load: (slot: string, revision?: number) => saves.load(slot, { revision, mode: 'replace', atomic: true }),
+    load: (slot: string, revision?: number) => saves.load(slot, { revision, mode: 'replace' }),
     newGame() {
       saves.newGame();
       begin('yard');
