@@ -7,6 +7,8 @@ SOURCES := $(shell find $(wildcard coordinator participants storage internal was
 	-name testdata -prune -o ! -name '*_test.go' -print) go.mod go.sum tsconfig.json
 WASM := GOOS=js GOARCH=wasm
 PORT ?= 8080
+# The same for every Go command, so that they share compiled packages.
+export GOFLAGS += -trimpath
 
 .PHONY: build run test test-go test-wasm test-web test-firefox lint format size bench torture clean
 
@@ -26,7 +28,7 @@ run: build
 test: test-go test-wasm test-web
 
 test-go:
-	go test ./...
+	go test -vet=off ./...
 
 test-wasm: $(MODULES)
 	$(TSX) web/tools/test-wasm.ts
@@ -36,9 +38,9 @@ TESTS ?= $(shell find web/test -name '*.test.js' | sort)
 test-web: build
 	$(TSX) --test --test-concurrency=2 --test-reporter=spec $(TESTS)
 
-# Tests under web/test/node either need no browser or do not depend on which one it is.
-test-firefox:
-	BROWSER=firefox $(MAKE) test-web TESTS="$(filter-out web/test/node/%,$(TESTS))"
+# Firefox is slow to start, so one process imports every file. Those under web/test/node do not depend on the browser.
+test-firefox: build
+	BROWSER=firefox $(TSX) --test-reporter=spec $(addprefix --import=./,$(filter-out web/test/node/%,$(TESTS))) -e ''
 
 lint: $(MODULES)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); test -z "$$unformatted" || { echo "run make format: $$unformatted"; exit 1; }

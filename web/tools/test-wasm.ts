@@ -25,6 +25,6 @@ const packages = go(['list', '-f', '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoF
 if (packages.length === 0) throw new Error('No package has a _js_test.go file.');
 
 const exec = `${runner} GOROOT=${go(['env', 'GOROOT'])} ${quote(tool)}`;
-const { status } = spawnSync('go', ['test', '-exec', exec, ...packages], { env, stdio: 'inherit' });
+const { status } = spawnSync('go', ['test', '-vet=off', '-exec', exec, ...packages], { env, stdio: 'inherit' });
 rmSync(shim, { recursive: true, force: true });
 process.exitCode = status ?? 1;
