@@ -42,9 +42,9 @@ test-web: build
 test-firefox: build
 	BROWSER=firefox $(TSX) --test-reporter=spec $(addprefix --import=./,$(filter-out web/test/node/%,$(TESTS))) -e ''
 
+# Every Go file is part of the WebAssembly build, so that one is checked.
 lint: $(MODULES)
 	@unformatted=$$(gofmt -l $$(git ls-files -co --exclude-standard '*.go')); test -z "$$unformatted" || { echo "run make format: $$unformatted"; exit 1; }
-	go vet ./...
 	$(WASM) go vet ./...
 	staticcheck=$$(go tool -n staticcheck) && $(WASM) $$staticcheck ./...
 	npx biome check --error-on-warnings

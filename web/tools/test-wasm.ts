@@ -16,7 +16,9 @@ writeFileSync(join(shim, 'headless_shell'), `#!/bin/sh\nexec ${command} "$@"\n`,
 
 // It also copies the environment into the module, which has room for only 8 KB.
 const runner = `env -i ${quote(`PATH=${shim}${delimiter}/usr/bin${delimiter}/bin`)} HOME=${shim}`;
-const tool = go(['tool', '-n', 'wasmbrowsertest']);
+// Optimising its generated DevTools client would take longer than the tests.
+const unoptimised = `${process.env.GOFLAGS ?? ''} '-gcflags=github.com/...=-N -l'`;
+const tool = go(['tool', '-n', 'wasmbrowsertest'], { ...process.env, GOFLAGS: unoptimised });
 const env = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
 const packages = go(['list', '-f', '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}', './...'], env)
   .split('\n')

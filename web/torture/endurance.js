@@ -8,6 +8,9 @@ const days = 70;
 /** How far the peak of the second half may pass that of the first. */
 const slack = { wasm: 2 * 2 ** 20, heap: 2 ** 20, stored: 100_000 };
 
+/** What the heap may gain between runs of Go's collector. A short run has too few samples to be sure of a peak. */
+const swing = 5 * 2 ** 20;
+
 const peak = (rows, key) => Math.max(...rows.map((row) => row[key]));
 
 export async function endurance({ browser: name, count }, { note, broken }) {
@@ -35,7 +38,7 @@ export async function endurance({ browser: name, count }, { note, broken }) {
       );
     }
 
-    for (const [key, allowed] of Object.entries(slack)) {
+    for (const [key, allowed] of Object.entries(count < 5000 ? { ...slack, heap: swing } : slack)) {
       const growth = peak(tenths.slice(5).flat(), key) - peak(tenths.slice(0, 5).flat(), key);
       if (!(growth <= allowed)) broken(`${key} grew by ${growth} bytes in the second half`);
     }

@@ -18,7 +18,7 @@ const trials = {
   'peer-exits': { run: peerExits, unit: 'exits of each size and way', full: 50, browsers: both },
   records: { run: records, unit: 'generations written', full: 12, quick: 3, browsers: both },
   model: { run: model, unit: 'operations', full: 10_000, quick: 300 },
-  endurance: { run: endurance, unit: 'autosaves', full: 10_000, quick: 100, browsers: ['chrome'] },
+  endurance: { run: endurance, unit: 'autosaves', full: 10_000, quick: 200, browsers: ['chrome'] },
   bombs: { run: bombs, unit: 'MiB in each bomb', full: 2048, quick: 512 },
   'fuzz-go': { run: fuzzGo, unit: 'seconds for each parser', full: 600 },
   'fuzz-ts': { run: fuzzTypeScript, unit: 'seconds for each parser', full: 600, quick: 0.5 },

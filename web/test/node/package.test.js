@@ -1,7 +1,8 @@
 // The package as a game gets it: installed by npm outside the checkout.
 
 import assert from 'node:assert/strict';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, describe, test } from 'node:test';
@@ -115,81 +116,93 @@ async function served(options, ...paths) {
 
 const plainPages = ['/pages/module.html', '/pages/script.html'];
 
-for (const [origin, source] of Object.entries({ 'npm pack': tarball, 'a git URL': gitUrl })) {
-  describe(`installed from ${origin}`, { timeout: 400_000 }, () => {
-    const root = join(scratch, source.name, 'game');
-    const viteOptions = { root, logLevel: 'error' };
-
-    before(async () => {
-      await install(root, await source(scratch));
-      writeFiles(root, files);
-      cpSync(otherGo, join(root, 'pages/other'), { recursive: true });
-    });
-
-    test("it saves and loads under Vite's dev server", async () => {
-      const server = await vite.createServer({ ...viteOptions, server: { host: '127.0.0.1', port: 0 } });
-      await server.listen();
-      await savesAndLoads(server.resolvedUrls.local[0]).finally(() => server.close());
-    });
-
-    test('it saves and loads in a Vite build, which warns of nothing', async () => {
-      const warnings = [];
-      const warn = (text) => warnings.push(text);
-      await vite.build({ ...viteOptions, customLogger: { ...vite.createLogger('error'), warn, warnOnce: warn } });
-      assert.deepEqual(warnings, []);
-      await served({ root: join(root, 'dist') }, '/');
-    });
-
-    test('it saves and loads as a module and from a script tag', () => served({ root }, ...plainPages));
-
-    test('it saves and loads under a sub-path', async () => {
-      await vite.build({ ...viteOptions, base: './', build: { outDir: 'portal' } });
-      const paths = ['/portal/', ...plainPages].map((path) => `/${source.name}/game${path}`);
-      await served({ root: scratch }, ...paths);
-    });
-
-    test('it saves and loads with the binary served under a wrong MIME type', () => {
-      const intercept = (path, response) => {
-        if (path.endsWith('.wasm')) response.setHeader('content-type', 'text/plain');
-      };
-      return served({ root, intercept }, plainPages[0]);
-    });
-
-    test('it saves and loads under a strict CSP', () => {
-      const intercept = (_, response) => {
-        response.setHeader('content-security-policy', "default-src 'self' 'wasm-unsafe-eval'; img-src data:");
-      };
-      return served({ root, intercept }, ...plainPages);
-    });
-
-    test('it saves and loads beside another Go module', () => served({ root }, '/pages/go.html'));
-
-    test('it saves and loads in Node, and its command reads the export', async () => {
-      assert.equal(await run(root, process.execPath, ['node.js']), '7n\n');
-      assert.match(await run(root, 'npx', ['--no-install', 'savestone', 'inspect', 'main.save']), /player/);
-    });
-
-    test('its types hold under bundler and nodenext resolution', async () => {
-      const tsc = join(projectRoot, 'node_modules/.bin/tsc');
-      for (const [module, resolution] of [
-        ['esnext', 'bundler'],
-        ['nodenext', 'nodenext'],
-      ]) {
-        const flags = ['--noEmit', '--strict', '--target', 'es2022', '--module', module];
-        assert.equal(await run(root, tsc, [...flags, '--moduleResolution', resolution, 'typed.ts']), '');
-      }
-    });
-
-    test('it brings its notices, and no dependency or demo', () => {
-      const notices = readFileSync(join(root, dist, 'THIRD-PARTY-NOTICES.txt'), 'utf8');
-      for (const name of ['The Go Authors', 'safejs', 'vert', 'Klaus Post', 'lz-string']) {
-        assert.ok(notices.includes(name), name);
-      }
-      assert.deepEqual(
-        readdirSync(join(root, 'node_modules')).filter((name) => name[0] !== '.'),
-        ['savestone'],
-      );
-      assert.ok(!readdirSync(join(root, dist)).includes('demo'));
-    });
-  });
+/** A hash of each file in the installed package, by path. */
+function contents(root) {
+  const folder = join(root, 'node_modules/savestone');
+  const paths = readdirSync(folder, { recursive: true }).filter((path) => statSync(join(folder, path)).isFile());
+  return Object.fromEntries(paths.map((path) => [path, hash('sha256', readFileSync(join(folder, path)))]));
 }
+
+describe('installed from npm pack', { timeout: 400_000 }, () => {
+  const root = join(scratch, 'packed', 'game');
+  const viteOptions = { root, logLevel: 'error' };
+
+  before(async () => {
+    await install(root, await tarball(scratch));
+    writeFiles(root, files);
+    cpSync(otherGo, join(root, 'pages/other'), { recursive: true });
+  });
+
+  test('a git URL installs the very same files, so all of these hold for it too', async () => {
+    const fromGit = await install(join(scratch, 'cloned'), await gitUrl(scratch));
+    assert.deepEqual(contents(fromGit), contents(root));
+    writeFiles(fromGit, files);
+    assert.equal(await run(fromGit, process.execPath, ['node.js']), '7n\n');
+  });
+
+  test("it saves and loads under Vite's dev server", async () => {
+    const server = await vite.createServer({ ...viteOptions, server: { host: '127.0.0.1', port: 0 } });
+    await server.listen();
+    await savesAndLoads(server.resolvedUrls.local[0]).finally(() => server.close());
+  });
+
+  test('it saves and loads in a Vite build, which warns of nothing', async () => {
+    const warnings = [];
+    const warn = (text) => warnings.push(text);
+    await vite.build({ ...viteOptions, customLogger: { ...vite.createLogger('error'), warn, warnOnce: warn } });
+    assert.deepEqual(warnings, []);
+    await served({ root: join(root, 'dist') }, '/');
+  });
+
+  test('it saves and loads as a module and from a script tag', () => served({ root }, ...plainPages));
+
+  test('it saves and loads under a sub-path', async () => {
+    await vite.build({ ...viteOptions, base: './', build: { outDir: 'portal' } });
+    const paths = ['/portal/', ...plainPages].map((path) => `/packed/game${path}`);
+    await served({ root: scratch }, ...paths);
+  });
+
+  test('it saves and loads with the binary served under a wrong MIME type', () => {
+    const intercept = (path, response) => {
+      if (path.endsWith('.wasm')) response.setHeader('content-type', 'text/plain');
+    };
+    return served({ root, intercept }, plainPages[0]);
+  });
+
+  test('it saves and loads under a strict CSP', () => {
+    const intercept = (_, response) => {
+      response.setHeader('content-security-policy', "default-src 'self' 'wasm-unsafe-eval'; img-src data:");
+    };
+    return served({ root, intercept }, ...plainPages);
+  });
+
+  test('it saves and loads beside another Go module', () => served({ root }, '/pages/go.html'));
+
+  test('it saves and loads in Node, and its command reads the export', async () => {
+    assert.equal(await run(root, process.execPath, ['node.js']), '7n\n');
+    assert.match(await run(root, 'npx', ['--no-install', 'savestone', 'inspect', 'main.save']), /player/);
+  });
+
+  test('its types hold under bundler and nodenext resolution', async () => {
+    const tsc = join(projectRoot, 'node_modules/.bin/tsc');
+    for (const [module, resolution] of [
+      ['esnext', 'bundler'],
+      ['nodenext', 'nodenext'],
+    ]) {
+      const flags = ['--noEmit', '--strict', '--target', 'es2022', '--module', module];
+      assert.equal(await run(root, tsc, [...flags, '--moduleResolution', resolution, 'typed.ts']), '');
+    }
+  });
+
+  test('it brings its notices, and no dependency or demo', () => {
+    const notices = readFileSync(join(root, dist, 'THIRD-PARTY-NOTICES.txt'), 'utf8');
+    for (const name of ['The Go Authors', 'safejs', 'vert', 'Klaus Post', 'lz-string']) {
+      assert.ok(notices.includes(name), name);
+    }
+    assert.deepEqual(
+      readdirSync(join(root, 'node_modules')).filter((name) => name[0] !== '.'),
+      ['savestone'],
+    );
+    assert.ok(!readdirSync(join(root, dist)).includes('demo'));
+  });
+});
