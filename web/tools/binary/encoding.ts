@@ -1,6 +1,16 @@
 // Just enough of the WebAssembly binary format to edit what Go's linker writes.
 
-export const SECTION = { custom: 0, type: 1, import: 2, function: 3, export: 7, code: 10, data: 11, dataCount: 12 };
+export const SECTION = {
+  custom: 0,
+  type: 1,
+  import: 2,
+  function: 3,
+  export: 7,
+  element: 9,
+  code: 10,
+  data: 11,
+  dataCount: 12,
+};
 export const [I32_CONST, END] = [0x41, 0x0b];
 
 export interface Section {

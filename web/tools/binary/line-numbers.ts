@@ -15,10 +15,10 @@ function endOfTable(image: Buffer, start: number): number {
   return at;
 }
 
-/** Zeroes the tables in a memory image. Nothing moves, so no address changes. */
+/** Zeroes the tables in a memory image. Nothing moves, so no address changes. An unknown layout is left alone. */
 export function dropLineNumbers(image: Buffer): void {
   const header = image.indexOf(SIGNATURE);
-  if (header < 0 || header !== image.lastIndexOf(SIGNATURE)) throw new Error("Go's function table was not found");
+  if (header < 0 || header !== image.lastIndexOf(SIGNATURE)) return;
   const number = (at: number) => image.readUint32LE(at);
   const tables = header + number(header + HEADER.tables);
   const functions = header + number(header + HEADER.functions);

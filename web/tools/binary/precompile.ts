@@ -8,8 +8,6 @@ import { END, I32_CONST, join, leb, type Module, Reader, SECTION, sized } from '
 const [LOCAL_GET, LESS, BRANCH_IF, DROP, CALL_INDIRECT, MINUS_ONE] = [0x20, 0x48, 0x0d, 0x1a, 0x11, 0x7f];
 /** The type of a Go function, (i32) → i32, is the module's first. */
 const GO_TYPE = 0;
-/** Where Go's linker puts the first function in the table. */
-const TABLE_START = 0x1000;
 
 const returnIfNegative = [I32_CONST, 0, LOCAL_GET, 0, I32_CONST, 0, LESS, BRANCH_IF, 0, DROP];
 const callWithMinusOne = [0, I32_CONST, MINUS_ONE, LOCAL_GET, 0, CALL_INDIRECT, GO_TYPE, 0, END];
@@ -23,6 +21,15 @@ function functionNames(module: Module): Map<number, string> {
   reader.text();
   reader.expect(1);
   return new Map(new Reader(reader.sized()).list((names) => [names.number(), names.text()]));
+}
+
+/** The function at each place in the table. Go leaves the first few thousand places empty. */
+function table(module: Module): (number | undefined)[] {
+  const reader = new Reader(module.section(SECTION.element).bytes);
+  for (const byte of [1, 0, I32_CONST]) reader.expect(byte);
+  const empty = Array.from({ length: reader.number() }, () => undefined);
+  reader.expect(END);
+  return [...empty, ...reader.list(() => reader.number())];
 }
 
 function append(module: Module, id: number, entry: Uint8Array | number[]): void {
@@ -51,5 +58,6 @@ export function addPrecompile(module: Module): void {
   append(module, SECTION.code, sized(Uint8Array.from(callWithMinusOne)));
   append(module, SECTION.export, join([name, [0, ...leb(imported + bodies.length)]]));
   // A byte for each place in the table: 1 if it may be given to the export.
-  module.sections.push({ id: SECTION.custom, bytes: join([name, new Uint8Array(TABLE_START), wanted.map(Number)]) });
+  const places = table(module).map((index) => (index !== undefined && wanted[index - imported] ? 1 : 0));
+  module.sections.push({ id: SECTION.custom, bytes: join([name, places]) });
 }
