@@ -55,8 +55,6 @@ func (v Value) String() string {
 
 func (v Value) Set(name string, value any) { must(0, v.safe.Set(name, unwrap(value))) }
 
-func (v Value) SetIndex(i int, value Value) { must(0, v.safe.SetIndex(i, safejs.Unsafe(value.safe))) }
-
 // Each maps an array, which may be undefined.
 func Each[T any](array Value, convert func(Value) T) []T {
 	if array.Nil() {

@@ -4,6 +4,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { wasmEnv } from './binary/index.js';
 import { chromeFlags, findBrowser } from './browser.js';
 
 const go = (args: string[], env = process.env) => execFileSync('go', args, { env, encoding: 'utf8' }).trim();
@@ -19,14 +20,16 @@ const runner = `env -i ${quote(`PATH=${shim}${delimiter}/usr/bin${delimiter}/bin
 // Optimising its generated DevTools client would take longer than the tests.
 const unoptimised = `${process.env.GOFLAGS ?? ''} '-gcflags=github.com/...=-N -l'`;
 const tool = go(['tool', '-n', 'wasmbrowsertest'], { ...process.env, GOFLAGS: unoptimised });
-const env = { ...process.env, GOOS: 'js', GOARCH: 'wasm' };
-const packages = go(['list', '-f', '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}', './...'], env)
+const packages = go(['list', '-f', '{{.ImportPath}} {{.TestGoFiles}} {{.XTestGoFiles}}', './...'], wasmEnv)
   .split('\n')
   .filter((line) => line.includes('_js_test.go'))
   .map((line) => line.slice(0, line.indexOf(' ')));
 if (packages.length === 0) throw new Error('No package has a _js_test.go file.');
 
 const exec = `${runner} GOROOT=${go(['env', 'GOROOT'])} ${quote(tool)}`;
-const { status } = spawnSync('go', ['test', '-vet=off', '-exec', exec, ...packages], { env, stdio: 'inherit' });
+const { status } = spawnSync('go', ['test', '-vet=off', '-exec', exec, ...packages], {
+  env: wasmEnv,
+  stdio: 'inherit',
+});
 rmSync(shim, { recursive: true, force: true });
 process.exitCode = status ?? 1;

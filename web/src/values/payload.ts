@@ -1,3 +1,4 @@
+import { joinBytes } from '../join-bytes.js';
 import { decodeParts, type PayloadParts, type Revive, splitPayload } from './decode.js';
 
 const utf8 = new TextEncoder();
@@ -58,10 +59,6 @@ export class Payload implements PayloadParts {
 
   /** A copy that the game may keep. */
   bytes(): Uint8Array {
-    const text = utf8.encode(this.text ?? '');
-    const bytes = new Uint8Array(this.head.length + text.length);
-    bytes.set(this.head);
-    bytes.set(text, this.head.length);
-    return bytes;
+    return joinBytes([this.head, utf8.encode(this.text ?? '')]);
   }
 }

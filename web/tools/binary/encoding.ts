@@ -2,7 +2,6 @@
 
 export const SECTION = {
   custom: 0,
-  type: 1,
   import: 2,
   function: 3,
   export: 7,
